@@ -1,0 +1,51 @@
+"""Learn from tagged texts: suggest tags, clean a tag vocabulary, grow a hierarchy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tagwright.corpus import Corpus as Corpus
+    from tagwright.corpus import Document as Document
+    from tagwright.errors import InputError as InputError
+    from tagwright.errors import ModelFileError as ModelFileError
+    from tagwright.errors import TagwrightError as TagwrightError
+    from tagwright.evaluation.evaluate import Evaluation as Evaluation
+    from tagwright.evaluation.evaluate import evaluate as evaluate
+    from tagwright.formats import read as read
+    from tagwright.formats import read_vocabulary as read_vocabulary
+    from tagwright.taggers.base import Tagger as Tagger
+    from tagwright.taggers.registry import load as load
+    from tagwright.taggers.registry import train as train
+    from tagwright.taggers.suggestion import Suggestion as Suggestion
+    from tagwright.vocabulary import Concept as Concept
+    from tagwright.vocabulary import Vocabulary as Vocabulary
+
+# Imported on first use, so that `tagwright --help` loads neither NumPy nor Numba.
+_HOMES = {
+    "Concept": "vocabulary",
+    "Corpus": "corpus",
+    "Document": "corpus",
+    "Evaluation": "evaluation.evaluate",
+    "InputError": "errors",
+    "ModelFileError": "errors",
+    "Suggestion": "taggers.suggestion",
+    "Tagger": "taggers.base",
+    "TagwrightError": "errors",
+    "Vocabulary": "vocabulary",
+    "evaluate": "evaluation.evaluate",
+    "load": "taggers.registry",
+    "read": "formats",
+    "read_vocabulary": "formats",
+    "train": "taggers.registry",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tagwright' has no attribute {name!r}")
+    return getattr(import_module(f"tagwright.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

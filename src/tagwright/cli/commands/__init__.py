@@ -1,0 +1,1 @@
+"""One module per command, holding a Click command of the same name."""

@@ -1,0 +1,70 @@
+"""tagwright train"""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tagwright.cli import options
+from tagwright.cli.terminal import note, show
+
+if TYPE_CHECKING:
+    from tagwright.taggers.base import Tagger
+
+
+@click.command()
+@options.data
+@options.output("The model file to write.")
+@click.option("--model", default="fast", metavar="NAME", show_default=True, help="Kind of model.")
+@options.vocabulary
+@click.option("--label-language", metavar="CODE", help="Language of the vocabulary's labels.")
+@click.option("--ignore-tag", multiple=True, metavar="GLOB", help="Tags to leave out.")
+@options.seed
+@options.settings
+def train(
+    data: tuple[Path, ...],
+    output: Path,
+    model: str,
+    vocabulary: tuple[Path, ...],
+    label_language: str | None,
+    ignore_tag: tuple[str, ...],
+    seed: int,
+    settings: dict[str, str],
+) -> None:
+    """Learn from tagged documents and save a model.
+
+    \b
+    Example:
+      tagwright train posts.jsonl -o posts.tagwright --ignore-tag duplicate --ignore-tag 'status-*'
+    """
+    import tagwright
+
+    options.refuse_overwriting(output, [*data, *vocabulary])
+    started = time.perf_counter()
+    tagger = tagwright.train(
+        tagwright.read(*data),
+        model,
+        vocabulary=tagwright.read_vocabulary(*vocabulary, language=label_language),
+        ignore_tags=ignore_tag,
+        seed=seed,
+        settings=settings,
+    )
+    tagger.save(output)
+    note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
+    show_training(tagger)
+
+
+def show_training(tagger: "Tagger") -> None:
+    record, scores = tagger.record, tagger.validation
+    show(
+        f"Trained {tagger.model} on {record.documents:,} documents, for {len(record.tags):,} tags."
+    )
+    if scores is None:
+        show("No documents were held out, so there are no validation scores.")
+        return
+    show(
+        f"On {scores.documents:,} held-out documents: nDCG@5 {scores.at[5].ndcg:.3f}, "
+        f"precision@1 {scores.at[1].precision:.3f}, recall@5 {scores.at[5].macro_recall:.3f}, "
+        f"F1 of the chosen set {scores.chosen.micro_f1:.3f}."
+    )

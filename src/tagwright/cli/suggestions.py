@@ -1,0 +1,67 @@
+"""Printing suggestions as a table, JSON Lines or CSV."""
+
+import csv
+import sys
+from collections.abc import Sequence
+
+from tagwright.cli.terminal import note, printable, show, show_json
+from tagwright.corpus import Corpus
+from tagwright.formats.spreadsheet import guard
+from tagwright.taggers.suggestion import Explanation, Suggestion
+
+_PREVIEW = 80  # characters
+
+
+class Printer:
+    def __init__(self, style: str, *, explained: bool, several: bool) -> None:
+        self.style, self.explained, self.several = style, explained, several
+        self.table = csv.writer(sys.stdout, lineterminator="\n")
+        if style == "csv":
+            self.table.writerow(["id", "tag", "score", "label"] + ["words", "reasons"] * explained)
+
+    def show(self, batch: Corpus, found: Sequence[list[Suggestion]]) -> None:
+        for row, (id_, suggestions) in enumerate(zip(batch.ids, found, strict=True)):
+            if self.style == "jsonl":
+                show_json({"id": id_, "tags": suggestions})
+            elif self.style == "csv":
+                self._show_csv(id_, suggestions)
+            elif self.several:
+                preview = " ".join((batch.titles[row] or batch.texts[row])[:_PREVIEW].split())
+                show(f"{id_}: {preview}")
+                show_suggestions(suggestions, indent="  ")
+            elif suggestions:
+                show_suggestions(suggestions)
+            else:
+                note("No tag fits this text.")
+
+    def _show_csv(self, id_: str, suggestions: list[Suggestion]) -> None:
+        rows = [
+            [id_, one.tag, f"{one.score:.4f}", one.label or "", *_csv_cells(one.explanation)]
+            for one in suggestions
+        ]
+        no_tags = [id_] + [""] * (3 + 2 * self.explained)
+        self.table.writerows([guard(printable(cell)) for cell in row] for row in rows or [no_tags])
+
+
+def show_suggestions(suggestions: list[Suggestion], indent: str = "") -> None:
+    for one in suggestions:
+        show(f"{indent}{one.score:.2f}  " + (f"{one.label}  <{one.tag}>" if one.label else one.tag))
+        if one.explanation is None:
+            continue
+        if one.explanation.words:
+            show(f"{indent}        words: {_words(one.explanation)}")
+        for reason in one.explanation.reasons:
+            show(f"{indent}        {reason.effect:+.2f}  {reason.text}")
+
+
+def _words(explanation: Explanation) -> str:
+    return ", ".join(
+        f"{word.text} ({'title ' * (word.field == 'title')}{word.start}-{word.end})"
+        for word in explanation.words
+    )
+
+
+def _csv_cells(explanation: Explanation | None) -> list[str]:
+    if explanation is None:
+        return []
+    return [_words(explanation), "; ".join(reason.text for reason in explanation.reasons)]

@@ -1,0 +1,1 @@
+"""The compiled and threaded groundwork: kernels, hash tables and sparse rows."""

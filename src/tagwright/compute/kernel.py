@@ -1,0 +1,39 @@
+"""Compiling functions with Numba.
+
+Numba's cache notices a change to a kernel's own file, but not to a kernel that it calls in another
+file. After such a change, delete the `__pycache__` folders under src/.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from tagwright.progress import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered so that they vectorise. NaN and infinity keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the code on disk, and let other threads run meanwhile."""
+    options = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(Function, options(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].__module__.startswith("tagwright."):
+            self.given = True
+            log.info("Compiling on first use. It takes some seconds, and is kept for next time.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,104 @@
+"""Sparse rows in a form that kernels take and model files store.
+
+SciPy does the rearranging. It is imported only for that, because suggesting never needs it.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints
+
+
+class Sparse(NamedTuple):
+    """Row r holds `columns[starts[r]:starts[r + 1]]` and the matching `values`."""
+
+    starts: Ints  # int64
+    columns: Ints  # uint32: unsigned, so that kernels need not check for negative indices
+    values: Floats  # float32
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    def row_numbers(self) -> Ints:
+        """The row of each stored value."""
+        return np.repeat(np.arange(self.n_rows, dtype=np.int32), self.lengths)
+
+    def row(self, row: int) -> tuple[Ints, Floats]:
+        start, end = self.starts[row : row + 2]
+        return self.columns[start:end], self.values[start:end]
+
+    def take(self, rows: slice | Ints) -> "Sparse":
+        if isinstance(rows, slice):
+            starts = self.starts[rows.start : rows.stop + 1]
+            span = slice(starts[0], starts[-1])
+            return Sparse(starts - starts[0], self.columns[span], self.values[span])
+        return from_scipy(self.to_scipy(np.iinfo(np.int32).max)[rows])
+
+    def where(self, kept: Ints) -> "Sparse":
+        """The same rows with only the values that `kept` marks."""
+        starts = offsets(kept)[self.starts]
+        return Sparse(starts, self.columns[kept], self.values[kept])
+
+    def column_sums(self, n_columns: int) -> Floats:
+        return np.asarray(self.to_scipy(n_columns).T @ np.ones(self.n_rows, np.float32))
+
+    def transposed(self, n_columns: int) -> "Sparse":
+        return from_scipy(self.to_scipy(n_columns).T)
+
+    def to_scipy(self, n_columns: int) -> Any:
+        from scipy.sparse import csr_array
+
+        # With narrow offsets SciPy shares the columns instead of widening a copy of them.
+        starts = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
+        parts = self.values, self.columns.view(np.int32), starts
+        return csr_array(parts, shape=(self.n_rows, n_columns))
+
+
+def offsets(lengths: Ints | Sequence[int]) -> Ints:
+    """Where each of the rows with these lengths starts, then where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def empty(n_rows: int) -> Sparse:
+    return Sparse(np.zeros(n_rows + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
+
+
+def from_lists(rows: Sequence[Sequence[int]]) -> Sparse:
+    """Rows with a one in each listed column."""
+    columns = np.fromiter(chain.from_iterable(rows), np.uint32)
+    return Sparse(offsets(list(map(len, rows))), columns, np.ones(len(columns), np.float32))
+
+
+def from_pairs(
+    rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None
+) -> Sparse:
+    """A matrix with these values, or else ones, summed where a pair of row and column repeats."""
+    from scipy.sparse import coo_array
+
+    values = np.ones(len(rows), np.float32) if values is None else values
+    return from_scipy(coo_array((values, (rows, columns)), shape=shape))
+
+
+def from_scipy(matrix: Any) -> Sparse:
+    rows = matrix.tocsr()
+    columns = rows.indices.astype(np.int32, copy=False).view(np.uint32)
+    return Sparse(rows.indptr.astype(np.int64), columns, rows.data.astype(np.float32, copy=False))
+
+
+def stack(parts: Iterable[Sparse]) -> Sparse:
+    parts = [empty(0), *parts]
+    return Sparse(
+        offsets(np.concatenate([part.lengths for part in parts])),
+        np.concatenate([part.columns for part in parts]),
+        np.concatenate([part.values for part in parts]),
+    )

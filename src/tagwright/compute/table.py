@@ -1,0 +1,79 @@
+"""Numbering 64-bit hashes."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tagwright.compute.arrays import Ints, Keys
+from tagwright.compute.kernel import kernel
+
+
+@kernel
+def mix(key: Any, value: Any) -> Any:
+    """Hash one more value into a key. Saved models depend on this exact function."""
+    mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed ^ (mixed >> np.uint64(32))
+
+
+@dataclass(eq=False)
+class KeyTable:
+    """Gives each key a number: its position in `keys`."""
+
+    keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
+
+    def __post_init__(self) -> None:
+        self._reserve(len(self.keys))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, keys: Keys) -> Ints:
+        """The number of each key, or -1."""
+        numbers = np.empty(len(keys), np.int32)
+        _find(self.slots, self.keys, keys, numbers)
+        return numbers
+
+    def add(self, keys: Keys) -> Ints:
+        """The number of each key, giving the next free ones to new keys in order of arrival."""
+        if len(self) + len(keys) > len(self._room):
+            self._reserve(2 * len(self) + len(keys))
+        numbers = np.empty(len(keys), np.int32)
+        self.keys = self._room[: _add(self.slots, self._room, len(self), keys, numbers)]
+        return numbers
+
+    def _reserve(self, n_keys: int) -> None:
+        # At most half full, so that a search soon meets an empty slot.
+        self.slots = np.full(2 << n_keys.bit_length(), -1, np.int32)
+        self._room = np.empty(n_keys, np.uint64)
+        numbers = np.empty(len(self), np.int32)
+        self.keys = self._room[: _add(self.slots, self._room, 0, self.keys, numbers)]
+
+
+@kernel
+def slot_of(slots: Ints, keys: Keys, key: Any) -> Any:
+    """The slot that holds the key's number, or the empty one where it would go."""
+    mask = np.uint64(len(slots) - 1)
+    slot = (key >> np.uint64(8)) & mask  # the low bits are left to callers, for flags
+    while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@kernel
+def _find(slots: Ints, keys: Keys, wanted: Keys, numbers: Ints) -> None:
+    for i in range(len(wanted)):
+        numbers[i] = slots[slot_of(slots, keys, wanted[i])]
+
+
+@kernel
+def _add(slots: Ints, keys: Keys, size: int, added: Keys, numbers: Ints) -> int:
+    for i in range(len(added)):
+        slot = slot_of(slots, keys, added[i])
+        if slots[slot] < 0:
+            slots[slot] = size
+            keys[size] = added[i]
+            size += 1
+        numbers[i] = slots[slot]
+    return size

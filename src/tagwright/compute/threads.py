@@ -1,0 +1,58 @@
+"""Running kernels on every core.
+
+Work is cut into pieces that do not depend on the number of threads, so neither do the results.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from tagwright.errors import InputError
+from tagwright.progress import track
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def thread_count() -> int:
+    asked = os.environ.get("TAGWRIGHT_THREADS")
+    if not asked:
+        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+        return len(usable) or os.cpu_count() or 1
+    if not asked.isdecimal() or int(asked) < 1:
+        raise InputError(f"TAGWRIGHT_THREADS is {asked!r}. Set it to a whole number from 1.")
+    return int(asked)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def in_threads(
+    work: Callable[[Piece], Result],
+    pieces: Sequence[Piece],
+    task: str | None = None,
+    threaded: bool = True,
+) -> Iterator[Result]:
+    """The result for each piece, in order. `task` names the work in the progress display."""
+    n_threads = min(thread_count(), len(pieces)) if threaded and len(pieces) > 1 else 1
+    results = map(work, pieces) if n_threads == 1 else _pooled(work, pieces, n_threads)
+    return track(task, results, len(pieces)) if task else results
+
+
+def _pooled(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], n_threads: int
+) -> Iterator[Result]:
+    pool = ThreadPoolExecutor(n_threads)
+    running: deque[Future[Result]] = deque()
+    try:
+        for piece in pieces:
+            running.append(pool.submit(work, piece))
+            if len(running) > 4 * n_threads:  # bounds the memory held by waiting results
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

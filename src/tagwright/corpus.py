@@ -1,0 +1,130 @@
+"""Documents, and a collection of them stored by column."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from tagwright.errors import InputError
+
+Date = dt.date | str | float | None
+_COLUMNS = ("ids", "titles", "texts", "tags", "users")
+_BATCH_CHARACTERS = 160_000
+_DOCUMENT_OVERHEAD = 300  # what any document costs to score, in characters
+_EPOCH = dt.datetime(1970, 1, 1)
+
+
+class Document(msgspec.Struct, frozen=True, repr_omit_defaults=True):
+    """A text with what is known about it. `date` may be ISO 8601 text or Unix seconds."""
+
+    text: str = ""
+    title: str = ""
+    tags: Sequence[str] = ()
+    id: str | None = None
+    user: str | None = None
+    date: Date = None
+
+
+def to_seconds(date: Date) -> float:
+    """Unix seconds, or NaN for no date. A time without a zone is taken as UTC."""
+    if date is None or date == "":
+        return math.nan
+    if isinstance(date, str):
+        try:
+            date = dt.datetime.fromisoformat(date)
+        except ValueError:
+            raise InputError(f"{date!r} is not a date. Write it like 2024-03-31.") from None
+    if not isinstance(date, dt.date):
+        return float(date)
+    if not isinstance(date, dt.datetime):
+        date = dt.datetime.combine(date, dt.time())
+    epoch = _EPOCH if date.tzinfo is None else _EPOCH.replace(tzinfo=dt.UTC)
+    return (date - epoch).total_seconds()
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Corpus:
+    """Documents by column. A missing title or text is "", and a missing date is NaN."""
+
+    ids: list[str]
+    titles: list[str]
+    texts: list[str]
+    tags: list[Sequence[str]]
+    users: list[str | None]
+    dates: np.ndarray[Any, Any]
+
+    @classmethod
+    def of(cls, documents: "Iterable[Document | str] | Corpus", first_id: int = 1) -> "Corpus":
+        """Gather documents or plain texts. One without an id is numbered by its position."""
+        if isinstance(documents, Corpus):
+            return documents
+        if isinstance(documents, str | Document):
+            raise InputError("Expected several documents but got one. Put it in a list.")
+        rows = [row if isinstance(row, Document) else Document(row) for row in documents]
+        corpus = cls(
+            ids=[str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)],
+            titles=[row.title or "" for row in rows],
+            texts=[row.text or "" for row in rows],
+            tags=[row.tags for row in rows],
+            users=[None if row.user in (None, "") else str(row.user) for row in rows],
+            dates=np.array([to_seconds(row.date) for row in rows], dtype=np.float64),
+        )
+        for text in chain(corpus.titles, corpus.texts):
+            if not isinstance(text, str):
+                raise InputError(f"Expected a text or a Document but got {type(text).__name__}.")
+        for tags in corpus.tags:
+            if isinstance(tags, str):
+                raise InputError(f"Expected a list of tags but got the string {tags!r}.")
+        return corpus
+
+    @classmethod
+    def join(cls, parts: Iterable["Corpus"]) -> Self:
+        parts = list(parts)
+        columns = {
+            name: list(chain.from_iterable(getattr(part, name) for part in parts))
+            for name in _COLUMNS
+        }
+        return cls(**columns, dates=np.concatenate([np.empty(0), *(part.dates for part in parts)]))
+
+    def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:
+        """The documents at these positions, in this order."""
+        if isinstance(rows, slice):
+            columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
+            return replace(self, **columns, dates=self.dates[rows])
+        positions = np.asarray(rows, dtype=np.intp)
+        picked = positions.tolist()
+        columns = {name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS}
+        return replace(self, **columns, dates=self.dates[positions])
+
+    def batches(self) -> list[slice]:
+        """Runs of documents that are each about as much work, and small enough to stay in cache."""
+        sizes = np.fromiter(map(len, self.texts), np.int64) + _DOCUMENT_OVERHEAD
+        sizes += np.fromiter(map(len, self.titles), np.int64)
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() // _BATCH_CHARACTERS, prepend=-1)).tolist()
+        return [slice(*ends) for ends in pairwise([*cuts, len(self)])]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, row: int) -> Document:
+        seconds = float(self.dates[row])
+        date = None if math.isnan(seconds) else _EPOCH + dt.timedelta(seconds=seconds)
+        return Document(
+            text=self.texts[row],
+            title=self.titles[row],
+            tags=tuple(self.tags[row]),
+            id=self.ids[row],
+            user=self.users[row],
+            date=date and date.replace(tzinfo=dt.UTC),
+        )
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} documents>"

@@ -1,0 +1,113 @@
+"""The measures of tagging accuracy. Every model is scored by these, against untruncated tags."""
+
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from tagwright.compute.arrays import Array, Floats, Ints
+from tagwright.compute.sparse import Sparse
+
+CUTOFFS = (1, 3, 5)
+DEPTH = max(CUTOFFS)
+_CALIBRATION_BINS = 10
+
+
+class Ranking(NamedTuple):
+    """Each document's tag numbers, best first, with their scores. -1 pads a short row."""
+
+    tags: Ints
+    scores: Floats
+
+
+class Accuracy(msgspec.Struct, frozen=True):
+    """With h right tags among the m returned of k asked for, and n true tags in a document."""
+
+    precision: float  # mean(h / k); for the chosen set, sum(h) / sum(m)
+    set_precision: float  # mean(h / m), counting 0 where nothing was returned
+    micro_recall: float  # sum(h) / sum(n)
+    macro_recall: float  # mean(h / n)
+    micro_f1: float  # harmonic mean of precision and micro recall
+    macro_f1: float  # harmonic mean of precision and macro recall
+    set_f1: float  # harmonic mean of set precision and macro recall
+    ndcg: float
+
+
+class Scores(msgspec.Struct, frozen=True):
+    documents: int
+    at: dict[int, Accuracy]  # of the best 1, 3 and 5 tags
+    chosen: Accuracy  # of the set returned when no number of tags is asked for
+    chosen_size: float
+    chosen_none: float  # the share of documents whose set is empty
+    calibration_error: float  # of the best 5, in ten bins of equal width
+    sure_score: float | None  # the lowest score from which 80% of suggestions were right
+
+
+def find_hits(tags: Ints, truth: Sparse) -> Array:
+    """Whether each ranked tag is one of its document's true tags."""
+    true_pairs = truth.row_numbers().astype(np.int64) << 32 | truth.columns
+    return np.isin(np.arange(len(tags))[:, None] << 32 | tags, true_pairs)
+
+
+def ndcg(hits: Array, n_true: Ints, k: int) -> Floats:
+    """Normalised discounted cumulative gain of each document's best k."""
+    discounts = 1 / np.log2(np.arange(k) + 2)
+    gain = (hits[:, :k] * discounts[: hits.shape[1]]).sum(axis=1)
+    return np.asarray(gain / discounts.cumsum()[np.clip(n_true, 1, k) - 1])
+
+
+def calibration_bins(scores: Floats, hits: Array) -> tuple[Ints, Floats, Floats]:
+    """For each tenth of the scale: the suggestions in it, their summed score, and those right."""
+    bins = np.clip(scores * _CALIBRATION_BINS, 0, _CALIBRATION_BINS - 1).astype(np.intp)
+    counts, promised, right = (
+        np.bincount(bins, w, _CALIBRATION_BINS) for w in (None, scores, hits)
+    )
+    return counts, promised, right
+
+
+def score_for_precision(scores: Floats, hits: Array, precision: float) -> float | None:
+    """The lowest threshold that gives this precision, if any does."""
+    thresholds, level = np.unique(-scores, return_inverse=True)
+    reached = np.bincount(level, hits).cumsum() >= precision * np.bincount(level).cumsum()
+    return float(-thresholds[reached][-1]) if reached.any() else None
+
+
+def harmonic_mean(first: float, second: float) -> float:
+    return 2 * first * second / (first + second) if first + second else 0.0
+
+
+def score(best: Ranking, chosen: Ranking, truth: Sparse) -> Scores:
+    """Score the best five tags and the chosen set of documents that all have true tags."""
+    best = Ranking(best.tags[:, :DEPTH], best.scores[:, :DEPTH])
+    hits, returned = find_hits(best.tags, truth), best.tags >= 0
+    _, promised, right = calibration_bins(best.scores[returned], hits[returned])
+    in_set = chosen.tags >= 0
+    return Scores(
+        documents=truth.n_rows,
+        at={k: _accuracy(hits[:, :k], returned[:, :k], truth.lengths, k) for k in CUTOFFS},
+        chosen=_accuracy(find_hits(chosen.tags, truth), in_set, truth.lengths, None),
+        chosen_size=float(in_set.sum(axis=1).mean()),
+        chosen_none=float(1 - in_set.any(axis=1).mean()),
+        calibration_error=float(np.abs(promised - right).sum() / max(returned.sum(), 1)),
+        sure_score=score_for_precision(best.scores[returned], hits[returned], 0.8),
+    )
+
+
+def _accuracy(hits: Array, returned: Array, n_true: Ints, k: int | None) -> Accuracy:
+    n_right, n_returned = hits.sum(axis=1), returned.sum(axis=1)
+    precision = float(n_right.mean() / k if k else n_right.sum() / max(n_returned.sum(), 1))
+    set_precision = float((n_right / np.maximum(n_returned, 1)).mean())
+    micro_recall, macro_recall = (
+        float(n_right.sum() / n_true.sum()),
+        float((n_right / n_true).mean()),
+    )
+    return Accuracy(
+        precision=precision,
+        set_precision=set_precision,
+        micro_recall=micro_recall,
+        macro_recall=macro_recall,
+        micro_f1=harmonic_mean(precision, micro_recall),
+        macro_f1=harmonic_mean(precision, macro_recall),
+        set_f1=harmonic_mean(set_precision, macro_recall),
+        ndcg=float(ndcg(hits, n_true, k or max(hits.shape[1], int(n_true.max()))).mean()),
+    )

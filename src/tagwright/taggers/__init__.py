@@ -1,0 +1,1 @@
+"""The models that suggest tags, behind one contract and one file format."""

@@ -1,0 +1,206 @@
+"""The contract that every model fulfils, and the calls that users make on it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+
+from tagwright.compute import sparse
+from tagwright.compute.arrays import Ints, Keys
+from tagwright.compute.sparse import Sparse
+from tagwright.compute.threads import in_threads
+from tagwright.corpus import Corpus, Date, Document
+from tagwright.errors import InputError
+from tagwright.files import PathLike
+from tagwright.metrics import Ranking, Scores
+from tagwright.settings import Settings
+from tagwright.taggers.examples import Examples
+from tagwright.taggers.modelfile import write_model
+from tagwright.taggers.selection import Candidates, select
+from tagwright.taggers.suggestion import Explanation, Suggestion
+from tagwright.taggers.tagset import TagSet
+
+Documents = Iterable[Document | str] | Corpus
+Result = TypeVar("Result")
+
+
+class Query(NamedTuple):
+    """A batch of documents to score."""
+
+    corpus: Corpus
+    given: Sparse  # the tags already chosen for each document
+    top: int | None  # the least number of candidates wanted besides those; None for the set
+
+
+@dataclass(eq=False)
+class Record:
+    """What a model file holds for every kind of model."""
+
+    tags: TagSet
+    seed: int
+    documents: int
+    validation: Scores | None  # None where the corpus was too small to hold any out
+    fingerprints: Keys | None  # of the training documents; None in a shareable model
+    last_feedback: int = 0  # the id of the last piece of feedback learned
+
+
+class Tagger(ABC):
+    """A trained model. It is safe to call from several threads at once.
+
+    A model sets the two types and implements `fit`, `score` and `explain`.
+    """
+
+    settings_type: ClassVar[type[Settings]]
+    state_type: ClassVar[type]  # a dataclass of arrays and plain values: all that was learned
+    threaded: ClassVar[bool] = True  # False for a model whose library runs its own threads
+
+    def __init__(self, model: str, settings: Any, record: Record, state: Any) -> None:
+        self.model, self.settings, self.record, self.state = model, settings, record, state
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, examples: Examples, settings: Any, seed: int) -> tuple[Any, Scores | None]:
+        """Learn a state, and score it on documents that it held out."""
+
+    @abstractmethod
+    def score(self, query: Query) -> Candidates:
+        """Give probabilities to candidate tags. A text with no known feature gets none."""
+
+    @abstractmethod
+    def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
+        """Say why, for each document and each tag number in its row of `shown` up to any -1."""
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.record.tags.names)
+
+    @property
+    def validation(self) -> Scores | None:
+        return self.record.validation
+
+    def knows(self, tag: str) -> bool:
+        return bool(self.record.tags.find([tag]))
+
+    def suggest(
+        self,
+        text: str | Document,
+        *,
+        top: int | None = None,
+        min_score: float | None = None,
+        given: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        user: str | None = None,
+        date: Date = None,
+        explain: bool = False,
+    ) -> list[Suggestion]:
+        """Suggest tags for one text, best first.
+
+        Returns the `top` best, or all that reach `min_score`, or with neither the set worth
+        applying, which may be empty. `given` are tags already chosen: they inform the others and
+        are not returned.
+        """
+        document = text if isinstance(text, Document) else Document(text)
+        if user is not None:
+            document = msgspec.structs.replace(document, user=user)
+        if date is not None:
+            document = msgspec.structs.replace(document, date=date)
+        return self.suggest_many(
+            [document], top=top, min_score=min_score, given=given, exclude=exclude, explain=explain
+        )[0]
+
+    def suggest_many(
+        self,
+        documents: Documents,
+        *,
+        top: int | None = None,
+        min_score: float | None = None,
+        given: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        build_on_tags: bool = False,
+        explain: bool = False,
+    ) -> list[list[Suggestion]]:
+        """As `suggest`, for each document. With `build_on_tags`, its own tags count as given."""
+        _check_request(top, min_score, given, exclude)
+        corpus = Corpus.of(documents)
+        top = top and min(int(top), len(self.record.tags))
+        excluded = np.array(self.record.tags.find(exclude) if exclude else (), np.uint32)
+
+        def suggest(batch: Corpus) -> list[list[Suggestion]]:
+            query = Query(
+                batch, self._given(batch, given, build_on_tags), top and top + len(excluded)
+            )
+            ranking = select(self.score(query), query.given, excluded, top, min_score)
+            found = self._suggestions(ranking)
+            return (
+                _with_explanations(found, self.explain(query, ranking.tags)) if explain else found
+            )
+
+        return [row for rows in self._by_batch(suggest, corpus) for row in rows]
+
+    def rank(self, corpus: Corpus, top: int | None) -> Ranking:
+        """As `suggest_many`, but as arrays of tag numbers."""
+
+        def rank(batch: Corpus) -> Ranking:
+            query = Query(batch, sparse.empty(len(batch)), top)
+            return select(self.score(query), query.given, np.empty(0, np.uint32), top)
+
+        parts = list(self._by_batch(rank, corpus, "Suggesting"))
+        shape = len(corpus), max((part.tags.shape[1] for part in parts), default=0)
+        whole, start = Ranking(np.full(shape, -1, np.int32), np.zeros(shape, np.float32)), 0
+        for tags, scores in parts:
+            block = np.s_[start : start + len(tags), : tags.shape[1]]
+            whole.tags[block], whole.scores[block], start = tags, scores, start + len(tags)
+        return whole
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to one file. If that fails, any earlier file there is left as it was."""
+        parts = {"settings": self.settings, "record": self.record, "state": self.state}
+        write_model(path, self.model, parts)
+
+    def __repr__(self) -> str:
+        return f"<{self.model} tagger of {len(self.record.tags):,} tags>"
+
+    def _by_batch(
+        self, work: Callable[[Corpus], Result], corpus: Corpus, task: str | None = None
+    ) -> Iterator[Result]:
+        if len(corpus) == 1:
+            return iter([work(corpus)])
+        batches = corpus.batches()
+        return in_threads(lambda rows: work(corpus.take(rows)), batches, task, self.threaded)
+
+    def _given(self, batch: Corpus, given: Sequence[str], build_on_tags: bool) -> Sparse:
+        if not given and not build_on_tags:
+            return sparse.empty(len(batch))
+        chosen = [[*given, *(own if build_on_tags else ())] for own in batch.tags]
+        return self.record.tags.number(chosen)
+
+    def _suggestions(self, ranking: Ranking) -> list[list[Suggestion]]:
+        shown = ranking.tags >= 0
+        numbers, scores = ranking.tags[shown].tolist(), ranking.scores[shown].tolist()
+        names, labels = self.record.tags.names.__getitem__, self.record.tags.labels.__getitem__
+        flat = list(map(Suggestion, map(names, numbers), scores, map(labels, numbers)))
+        ends = shown.sum(axis=1).cumsum().tolist()
+        return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _with_explanations(
+    found: list[list[Suggestion]], explanations: list[list[Explanation]]
+) -> list[list[Suggestion]]:
+    return [
+        [msgspec.structs.replace(one, explanation=why) for one, why in zip(*rows, strict=True)]
+        for rows in zip(found, explanations, strict=True)
+    ]
+
+
+def _check_request(
+    top: int | None, min_score: float | None, given: Sequence[str], exclude: Sequence[str]
+) -> None:
+    if top is not None and (not isinstance(top, int | np.integer) or top < 1):
+        raise InputError(f"top must be a whole number from 1, not {top!r}.")
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"min_score is a probability, so from 0 to 1, not {min_score!r}.")
+    if isinstance(given, str) or isinstance(exclude, str):
+        raise InputError("given and exclude take a list of tags, not a string.")

@@ -1,0 +1,69 @@
+"""Tagged documents, ready to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from tagwright.compute.arrays import Ints, Keys
+from tagwright.compute.sparse import Sparse
+from tagwright.corpus import Corpus
+from tagwright.errors import InputError
+from tagwright.progress import log
+from tagwright.taggers.tagset import TagSet
+from tagwright.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Examples:
+    corpus: Corpus
+    tags: TagSet
+    truth: Sparse  # each document's tag numbers
+
+    @classmethod
+    def of(cls, corpus: Corpus, vocabulary: Vocabulary, ignored: Sequence[str]) -> Self:
+        """Keep the documents that have tags: an untagged one says nothing about absent tags."""
+        tags = TagSet.gather(corpus.tags, vocabulary, ignored)
+        everything = cls(corpus, tags, tags.number(corpus.tags))
+        tagged = np.flatnonzero(everything.truth.lengths)
+        if not len(tagged):
+            left = " that is not ignored or deprecated" if any(corpus.tags) else ""
+            raise InputError(
+                f"None of the {len(corpus):,} documents has a tag{left}. "
+                "Training needs tagged documents."
+            )
+        if len(tagged) == len(corpus):
+            return everything
+        log.info(f"Left out {len(corpus) - len(tagged):,} untagged documents.")
+        return everything.take(tagged)
+
+    def __len__(self) -> int:
+        return len(self.corpus)
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.corpus.take(rows), self.tags, self.truth.take(rows))
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether most documents have a date, and enough differ to put them in order."""
+        dates = self.corpus.dates[~np.isnan(self.corpus.dates)]
+        return len(dates) > len(self) / 2 and len(np.unique(dates)) >= 10
+
+    def holdout_order(self, seed: int) -> Ints:
+        """The documents in the order to hold them out: latest first, or else at random."""
+        shuffled = np.random.default_rng(seed).permutation(len(self))
+        if not self.is_dated:
+            return shuffled
+        return shuffled[np.argsort(-self.corpus.dates[shuffled], kind="stable")]
+
+
+def hash_text(text: str) -> int:
+    return xxh3_64_intdigest(text.encode("utf-8", "surrogatepass"))
+
+
+def fingerprints(corpus: Corpus) -> Keys:
+    """A hash of each document's text, by which a model recognises what it was trained on."""
+    whole = map("\n".join, zip(corpus.titles, corpus.texts, strict=True))
+    return np.fromiter(map(hash_text, whole), np.uint64, len(corpus))

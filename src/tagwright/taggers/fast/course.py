@@ -1,0 +1,104 @@
+"""A corpus prepared once, from any part of which knowledge can then be fitted."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tagwright.compute import sparse
+from tagwright.compute.arrays import Array, Floats
+from tagwright.compute.sparse import Sparse
+from tagwright.taggers.examples import Examples
+from tagwright.taggers.fast.history import Histories
+from tagwright.taggers.fast.knowledge import Knowledge
+from tagwright.taggers.fast.linear import Solver, fit_centroids, fit_scorers, make_solver
+from tagwright.taggers.fast.negatives import nearest_tags, plan_lessons
+from tagwright.taggers.fast.reader import Reader
+from tagwright.taggers.fast.settings import FastSettings
+from tagwright.taggers.fast.trends import Trends
+from tagwright.taggers.fast.usage import Usage
+
+_RANDOM_NEGATIVES = 4
+_SCOUTING_PASSES = 2
+
+
+@dataclass(frozen=True)
+class Course:
+    examples: Examples
+    settings: FastSettings
+    reader: Reader
+    features: Sparse  # the documents, then each tag's name as one more example of the tag
+    mentions: Sparse
+    mean: Floats  # of the features
+    centroids: Sparse  # of all the documents
+    lessons: Sparse
+    solver: Solver
+    parents: Sparse
+
+    @classmethod
+    def prepare(cls, examples: Examples, settings: FastSettings, seed: int) -> Self:
+        """Read the corpus, and find each tag's hard negatives in two rounds."""
+        n_tags = len(examples.tags)
+        wordings = examples.tags.wordings()
+        reader, features, mentions = Reader.fit(examples.corpus, wordings, settings.language)
+        truth = sparse.stack([examples.truth, sparse.from_lists([[tag] for tag in range(n_tags)])])
+        mean = features.column_sums(len(reader.space)) / features.n_rows
+        solver = make_solver(features, reader.space.idf, settings, seed)
+        centroids = fit_centroids(features, truth.transposed(n_tags), mean)
+        count = settings.negatives + round(examples.truth.lengths.mean())
+        rivals = nearest_tags(features, centroids, n_tags, count)
+        if n_tags > count:
+            shape = features.n_rows, _RANDOM_NEGATIVES
+            by_chance = np.random.default_rng(seed).integers(n_tags, size=shape, dtype=np.int32)
+            rivals = np.hstack([rivals, by_chance])
+            scout = solver._replace(passes=_SCOUTING_PASSES)
+            weights = fit_scorers(features, plan_lessons(truth, rivals, n_tags), scout)
+            rivals = np.hstack([rivals, nearest_tags(features, weights, n_tags, count)])
+        lessons = plan_lessons(truth, rivals, n_tags)
+        parents = examples.tags.parents()
+        return cls(
+            examples,
+            settings,
+            reader,
+            features,
+            mentions,
+            mean,
+            centroids,
+            lessons,
+            solver,
+            parents,
+        )
+
+    @property
+    def width(self) -> int:
+        """Candidates per document: more where documents have many tags."""
+        return max(self.settings.candidates, round(4 * self.examples.truth.lengths.mean()))
+
+    def teach(self, studied: Array) -> Knowledge:
+        """Fit knowledge to the documents that `studied` marks."""
+        n_tags, rows = len(self.examples.tags), np.flatnonzero(studied)
+        corpus, truth = self.examples.corpus, self.examples.truth.take(rows)
+        lessons, centroids = self.lessons, self.centroids
+        if not studied.all():
+            lessons = lessons.where(
+                np.concatenate([studied, np.ones(n_tags, bool)])[lessons.columns]
+            )
+            centroids = fit_centroids(self.features, lessons.where(lessons.values > 0), self.mean)
+        usage = Usage.count(truth, self.mentions.take(rows), n_tags)
+        dates = corpus.dates[rows]
+        known = dates[~np.isnan(dates)]
+        earliest, latest = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+        users = [None if self.settings.shareable else corpus.users[row] for row in rows.tolist()]
+        weights = fit_scorers(self.features, lessons, self.solver)
+        return Knowledge(
+            reader=self.reader,
+            weights=weights,
+            centroids=centroids,
+            typical=weights.to_scipy(n_tags).T @ self.mean,
+            usage=usage,
+            parents=self.parents,
+            histories=Histories.of(users, np.nan_to_num(dates, nan=earliest), truth),
+            trends=Trends.of(dates, truth, n_tags),
+            latest=latest,
+            width=self.width,
+        )

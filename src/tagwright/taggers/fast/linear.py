@@ -1,0 +1,193 @@
+"""A weight vector for each tag: its centroid, or a linear scorer fitted to chosen documents.
+
+Both are sums of document vectors, built in a dense scratch vector and then pruned.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints
+from tagwright.compute.kernel import kernel
+from tagwright.compute.sparse import Sparse, offsets
+from tagwright.compute.table import mix
+from tagwright.compute.threads import in_threads
+from tagwright.taggers.fast.settings import FastSettings
+
+# Where every scorer starts: at "no". A document that shares nothing with a tag's examples then
+# needs no correction, so a few hard negatives can stand in for all the documents.
+RESTING_SCORE = -1.3
+# The negatives left out would have held down the weights of common features. Penalising each
+# weight by its feature's summed square does their work: it is the diagonal of their squared loss.
+_CROWDING = 0.35
+_TYPICAL_IDF = 6.0
+_CENTROID_FLOOR = 0.04  # of a unit vector
+_SETTLED_MARGIN = 0.1
+_PIECES = 48
+
+
+class Solver(NamedTuple):
+    cost: float
+    passes: int
+    seed: int
+    freedoms: Floats  # by feature: the inverse of the penalty on its weight
+    floors: Floats  # by feature: the least weight worth keeping
+
+
+def make_solver(features: Sparse, idf: Floats, settings: FastSettings, seed: int) -> Solver:
+    squares = features._replace(values=features.values**2).column_sums(len(idf))
+    # A common feature has small values, so its weight must be larger to matter.
+    floors = settings.prune * _TYPICAL_IDF / idf
+    return Solver(settings.cost, settings.passes, seed, 1 / (1 + _CROWDING * squares), floors)
+
+
+def fit_centroids(features: Sparse, members: Sparse, mean: Floats) -> Sparse:
+    """What sets each tag's documents apart from the mean document, as a unit vector, by feature."""
+
+    def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
+        return _centroid(features, members, tag, mean, scratch, spare)
+
+    return _fit_each(fit, members.n_rows, len(mean), "Finding centroids")
+
+
+def fit_scorers(features: Sparse, lessons: Sparse, solver: Solver) -> Sparse:
+    """Fit each tag to its row of `lessons`: documents marked +1 or -1. Gives weights by feature."""
+
+    def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
+        return _solve(features, lessons, tag, solver, scratch, spare)
+
+    return _fit_each(fit, lessons.n_rows, len(solver.floors), "Fitting scorers")
+
+
+def _fit_each(
+    fit: Callable[[int, Floats, Ints], tuple[Ints, Floats]],
+    n_tags: int,
+    n_features: int,
+    task: str,
+) -> Sparse:
+    def fit_piece(first: int) -> list[tuple[Ints, Floats]]:
+        scratch, spare = np.zeros(n_features, np.float32), np.empty(n_features + 1, np.uint32)
+        # Tags come commonest first, so taking every nth evens out the pieces.
+        return [fit(tag, scratch, spare) for tag in range(first, n_tags, _PIECES)]
+
+    fitted: list[Any] = [None] * n_tags
+    for first, piece in enumerate(in_threads(fit_piece, range(min(n_tags, _PIECES)), task)):
+        fitted[first::_PIECES] = piece
+    columns, values = zip(*fitted, strict=True)
+    by_tag = Sparse(
+        offsets(list(map(len, columns))), np.concatenate(columns), np.concatenate(values)
+    )
+    del fitted, columns, values
+    return by_tag.transposed(n_features)
+
+
+@kernel
+def _centroid(
+    features: Sparse, members: Sparse, tag: int, mean: Floats, weights: Floats, spare: Ints
+) -> tuple[Ints, Floats]:
+    documents = members.columns[members.starts[tag] : members.starts[tag + 1]]
+    for document in documents:
+        for i in range(features.starts[document], features.starts[document + 1]):
+            weights[features.columns[i]] += features.values[i]
+    columns, values = _take_out(features, documents, weights, spare)
+    length = 1e-6
+    for i in range(len(columns)):
+        values[i] = max(values[i] / len(documents) - mean[columns[i]], 0)
+        length += values[i] * values[i]
+    size = 0
+    for i in range(len(columns)):
+        columns[size], values[size] = columns[i], values[i] / math.sqrt(length)
+        size += values[size] > _CENTROID_FLOOR
+    return columns[:size].copy(), values[:size].copy()
+
+
+@kernel
+def _solve(
+    features: Sparse, lessons: Sparse, tag: int, solver: Solver, weights: Floats, spare: Ints
+) -> tuple[Ints, Floats]:
+    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008)."""
+    documents = lessons.columns[lessons.starts[tag] : lessons.starts[tag + 1]]
+    signs = lessons.values[lessons.starts[tag] : lessons.starts[tag + 1]]
+    duals, curvatures = np.zeros(len(documents), np.float32), np.zeros(len(documents), np.float32)
+    order, n_active = np.empty(len(documents), np.uint32), len(documents)
+    for i in range(n_active):
+        order[i] = i
+    softness, random = 0.5 / solver.cost, mix(solver.seed, tag)
+    for done in range(solver.passes):
+        for i in range(1, n_active):
+            random = mix(random, 0)
+            other = (random >> np.uint64(32)) * np.uint64(i + 1) >> np.uint64(32)
+            order[i], order[other] = order[other], order[i]
+        n_kept = 0
+        for i in order[:n_active]:
+            score = RESTING_SCORE + _dot(features, documents[i], weights)
+            slope = signs[i] * score - 1 + softness * duals[i]
+            if slope < 0 or duals[i] > 0:
+                if curvatures[i] == 0:
+                    curvatures[i] = _square(features, documents[i], solver.freedoms) + softness
+                step = max(-slope / curvatures[i], -duals[i])
+                duals[i] += step
+                _add(features, documents[i], np.float32(signs[i] * step), solver.freedoms, weights)
+            order[n_kept] = i
+            n_kept += done == 0 or slope < _SETTLED_MARGIN or duals[i] > 0
+        n_active = n_kept
+    touched, size = np.empty(len(documents) + 1, np.uint32), 0
+    for i in range(len(documents)):
+        touched[size] = documents[i]
+        size += curvatures[i] > 0
+    columns, values = _take_out(features, touched[:size], weights, spare)
+    size = 0
+    for i in range(len(columns)):
+        columns[size], values[size] = columns[i], values[i]
+        size += abs(values[i]) > solver.floors[columns[i]]
+    return columns[:size].copy(), values[:size].copy()
+
+
+@kernel
+def _dot(features: Sparse, document: int, weights: Floats) -> np.float32:
+    total = np.float32(0)
+    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
+        total += features.values[i] * weights[features.columns[i]]
+    return total
+
+
+@kernel
+def _square(features: Sparse, document: int, freedoms: Floats) -> np.float32:
+    total = np.float32(0)
+    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
+        total += features.values[i] * features.values[i] * freedoms[features.columns[i]]
+    return total
+
+
+@kernel
+def _add(
+    features: Sparse, document: int, factor: np.float32, freedoms: Floats, weights: Floats
+) -> None:
+    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
+        column = features.columns[i]
+        weights[column] += factor * features.values[i] * freedoms[column]
+
+
+@kernel
+def _take_out(
+    features: Sparse, documents: Ints, weights: Floats, spare: Ints
+) -> tuple[Ints, Floats]:
+    """Move the weights of these documents' features out of the scratch, leaving it all zero."""
+    room = 1
+    for document in documents:
+        room += features.starts[document + 1] - features.starts[document]
+    values, size = np.empty(min(room, len(spare)), np.float32), np.uint64(0)
+    if room > len(weights):  # then one sweep over all the features is less work
+        for column in range(len(weights)):
+            spare[size], values[size] = column, weights[column]
+            size += np.uint64(weights[column] != 0)
+        weights[:] = 0
+        return spare[:size], values[:size]
+    for document in documents:
+        for column in features.columns[features.starts[document] : features.starts[document + 1]]:
+            spare[size], values[size] = column, weights[column]
+            size += np.uint64(weights[column] != 0)
+            weights[column] = 0
+    return spare[:size], values[:size]

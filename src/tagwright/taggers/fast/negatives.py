@@ -1,0 +1,42 @@
+"""Choosing the documents that each tag's scorer learns from: its own, and its near misses."""
+
+import numpy as np
+
+from tagwright.compute.arrays import Ints
+from tagwright.compute.kernel import kernel
+from tagwright.compute.rows import add_product, pick_best
+from tagwright.compute.sparse import Sparse, from_scipy, offsets
+from tagwright.compute.threads import in_threads, slices
+
+
+def nearest_tags(features: Sparse, weights: Sparse, n_tags: int, count: int) -> Ints:
+    """The tags that score highest for each document."""
+    nearest = np.empty((features.n_rows, min(count, n_tags)), np.int32)
+
+    def search(rows: slice) -> None:
+        _nearest(features.take(rows), weights, n_tags, nearest[rows])
+
+    list(in_threads(search, slices(features.n_rows, 512), "Finding near misses"))
+    return nearest
+
+
+def plan_lessons(truth: Sparse, rivals: Ints, n_tags: int) -> Sparse:
+    """By tag: +1 for its documents, and -1 for the others that have it among their `rivals`."""
+    n_documents, count = rivals.shape
+    ones = np.ones(rivals.size, np.float32)
+    wrong = Sparse(offsets(np.full(n_documents, count)), rivals.reshape(-1).view(np.uint32), ones)
+    # By tag the documents come out sorted, which makes the sum below a quick merge.
+    wrong_by_tag = wrong.transposed(n_tags).to_scipy(n_documents)
+    wrong_by_tag.sum_duplicates()
+    wrong_by_tag.data[:] = -1
+    lessons = from_scipy(wrong_by_tag + 2 * truth.transposed(n_tags).to_scipy(n_documents))
+    return lessons._replace(values=np.sign(lessons.values))
+
+
+@kernel
+def _nearest(features: Sparse, weights: Sparse, n_tags: int, nearest: Ints) -> None:
+    scores, best_scores = np.empty(n_tags, np.float32), np.empty(nearest.shape[1], np.float32)
+    for document in range(len(nearest)):
+        scores[:] = 0
+        add_product(features, document, weights, scores)
+        pick_best(scores, nearest[document], best_scores)

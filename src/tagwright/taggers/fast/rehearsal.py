@@ -1,0 +1,107 @@
+"""Evidence on documents that the scorers did not see, which is what the reranker learns from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagwright.compute import sparse
+from tagwright.compute.arrays import Array, Floats, Ints
+from tagwright.compute.sparse import Sparse
+from tagwright.compute.threads import in_threads
+from tagwright.corpus import Corpus
+from tagwright.metrics import find_hits
+from tagwright.taggers.base import Query
+from tagwright.taggers.examples import Examples
+from tagwright.taggers.fast.course import Course
+from tagwright.taggers.fast.evidence import as_numbers
+from tagwright.taggers.fast.knowledge import Knowledge
+
+_FOLDS = 5
+_DATED_FOLDS = 3  # each studies only what came before it, so the rest would have too little
+# How many of the held-out documents are shown again in the other ways that users ask.
+_WITH_GIVEN, _AS_TITLE, _ANONYMOUS = 0.2, 0.1, 0.3
+
+
+class Trials(NamedTuple):
+    """Held-out documents with their candidates. A slot that is not to be scored holds -1."""
+
+    documents: Ints  # positions in the examples
+    plain: Array  # whether the document was shown just as it is
+    candidates: Ints
+    evidence: Floats
+    hits: Array
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(column[rows] for column in self))
+
+
+def rehearse(course: Course, seed: int) -> Trials:
+    """The plain trials come in hold-out order: for a dated corpus, the latest first."""
+    examples, random = course.examples, np.random.default_rng(seed)
+    # A tag that only held-out documents have would not exist yet, unless a vocabulary lists it.
+    listed = np.array([tag in examples.tags.vocabulary.by_id for tag in examples.tags.names])
+    listed[np.setdiff1d(np.arange(len(listed)), examples.truth.columns)] = True
+    parts = []
+    for held, studied in _folds(examples, course.settings.held_out, seed):
+        knowledge = course.teach(studied)
+        known = listed | (knowledge.usage.uses > 0)
+        for number, (rows, corpus, given) in enumerate(_showings(examples, held, random)):
+            candidates, evidence = _examine(knowledge, corpus, given, course.width)
+            candidates[~known[candidates] | find_hits(candidates, given)] = -1
+            hits = find_hits(candidates, examples.truth.take(rows))
+            parts.append(Trials(rows, np.full(len(rows), number == 0), candidates, evidence, hits))
+    return Trials.join(parts)
+
+
+def _folds(examples: Examples, wanted: int, seed: int) -> Iterator[tuple[Ints, Array]]:
+    order, dated = examples.holdout_order(seed), examples.is_dated
+    size = min(wanted, len(examples) // _FOLDS)
+    for fold in range(min(round(wanted / size), _DATED_FOLDS if dated else _FOLDS)):
+        start, end = fold * size, (fold + 1) * size
+        studied = np.ones(len(examples), bool)
+        studied[order[0 if dated else start : end]] = False
+        yield order[start:end], studied
+
+
+def _showings(
+    examples: Examples, held: Ints, random: np.random.Generator
+) -> Iterator[tuple[Ints, Corpus, Sparse]]:
+    """The documents as they are; some with a tag given; some as a title; some with no author."""
+    corpus = examples.corpus.take(held)
+    yield held, corpus, sparse.empty(len(held))
+
+    rows = np.flatnonzero(random.random(len(held)) < _WITH_GIVEN)
+    truth = examples.truth.take(held[rows])
+    revealed = random.random(len(truth.columns)) < 0.2
+    revealed[truth.starts[:-1] + random.integers(truth.lengths)] = True
+    if len(rows):
+        yield held[rows], corpus.take(rows), truth.where(revealed)
+
+    has_both = np.array([all(fields) for fields in zip(corpus.titles, corpus.texts, strict=True)])
+    if len(rows := np.flatnonzero(has_both & (random.random(len(held)) < _AS_TITLE))):
+        titles = replace(corpus.take(rows), texts=[""] * len(rows))
+        yield held[rows], titles, sparse.empty(len(rows))
+
+    signed = np.array([user is not None for user in corpus.users]) | ~np.isnan(corpus.dates)
+    if len(rows := np.flatnonzero(signed & (random.random(len(held)) < _ANONYMOUS))):
+        bare = replace(
+            corpus.take(rows), users=[None] * len(rows), dates=np.full(len(rows), np.nan)
+        )
+        yield held[rows], bare, sparse.empty(len(rows))
+
+
+def _examine(
+    knowledge: Knowledge, corpus: Corpus, given: Sparse, width: int
+) -> tuple[Ints, Floats]:
+    def examine(rows: slice) -> tuple[Ints, Floats]:
+        case = knowledge.examine(Query(corpus.take(rows), given.take(rows), None))
+        return case.candidates[:, :width], as_numbers(case.evidence)[:, :width]
+
+    candidates, evidence = zip(*in_threads(examine, corpus.batches()), strict=True)
+    return np.concatenate(candidates), np.concatenate(evidence)

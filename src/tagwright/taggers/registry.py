@@ -1,0 +1,68 @@
+"""Models by name: training one, and loading one."""
+
+import os
+import pkgutil
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tagwright.corpus import Corpus
+from tagwright.errors import InputError
+from tagwright.files import PathLike
+from tagwright.settings import parse_settings
+from tagwright.taggers.base import Documents, Record, Tagger
+from tagwright.taggers.examples import Examples, fingerprints
+from tagwright.taggers.modelfile import read_model
+from tagwright.vocabulary import Vocabulary
+
+# Named, not imported, so that a model's libraries load only when it is used.
+MODELS = {
+    "fast": "tagwright.taggers.fast.tagger:FastTagger",
+}
+
+
+def tagger_type(model: str) -> type[Tagger]:
+    if model not in MODELS:
+        raise InputError(f"There is no model {model!r}. The models are: {', '.join(MODELS)}.")
+    kind: type[Tagger] = pkgutil.resolve_name(MODELS[model])
+    return kind
+
+
+def train(
+    documents: Documents,
+    model: str = "fast",
+    *,
+    vocabulary: Vocabulary | PathLike | Sequence[PathLike] = (),
+    ignore_tags: Sequence[str] = (),
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+) -> Tagger:
+    """Learn from tagged documents. `settings` are the model's own, as with `--set`."""
+    from tagwright.formats import read_vocabulary
+
+    kind = tagger_type(model)
+    chosen = parse_settings(kind.settings_type, settings or {})
+    if isinstance(ignore_tags, str):
+        raise InputError("ignore_tags takes a list of patterns, not a string.")
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    if isinstance(vocabulary, str | os.PathLike):
+        vocabulary = [vocabulary]
+    if not isinstance(vocabulary, Vocabulary):
+        vocabulary = read_vocabulary(*vocabulary)
+    examples = Examples.of(Corpus.of(documents), vocabulary, ignore_tags)
+    state, validation = kind.fit(examples, chosen, int(seed))
+    trained_on = None if chosen.shareable else np.sort(fingerprints(examples.corpus))
+    record = Record(examples.tags, int(seed), len(examples), validation, trained_on)
+    return kind(model, chosen, record, state)
+
+
+def load(path: PathLike) -> Tagger:
+    """Open a saved model."""
+    file = read_model(path)
+    if file.model not in MODELS:
+        raise InputError(f"{path} holds a {file.model!r} model, which needs a newer tagwright.")
+    kind = tagger_type(file.model)
+    settings, record = file.part("settings", kind.settings_type), file.part("record", Record)
+    return kind(file.model, settings, record, file.part("state", kind.state_type))

@@ -1,0 +1,108 @@
+"""The tags that a model knows, and how typed tags map onto them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+from tagwright.compute.sparse import Sparse, from_lists
+from tagwright.vocabulary import Vocabulary, fold
+
+
+@dataclass(eq=False)
+class TagSet:
+    """A tag's number is its position in `names`, which holds concept ids and plain tags."""
+
+    names: list[str]
+    vocabulary: Vocabulary
+    ignored: list[str]  # glob patterns
+
+    @classmethod
+    def gather(
+        cls, tag_lists: Iterable[Sequence[str]], vocabulary: Vocabulary, ignored: Sequence[str]
+    ) -> Self:
+        """The tags in use, commonest first, then those that only the vocabulary has."""
+        rules = cls([], vocabulary, list(ignored))
+        uses = Counter(chain.from_iterable(tag_lists))
+        listed = chain(vocabulary.by_id, *vocabulary.rewrites.values(), *vocabulary.edges)
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for typed, count in chain(uses.items(), ((tag, 0) for tag in listed)):
+            for tag in rules.resolve(typed):
+                spellings[vocabulary.key(tag)][tag] += count
+        ranked = sorted(spellings.values(), key=lambda counts: -counts.total())
+        return cls(
+            [max(counts, key=counts.__getitem__) for counts in ranked], vocabulary, rules.ignored
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def labels(self) -> list[str | None]:
+        concepts = map(self.vocabulary.by_id.get, self.names)
+        return [concept.label if concept else None for concept in concepts]
+
+    def resolve(self, typed: str) -> list[str]:
+        """What a typed tag stands for, less anything ignored or deprecated."""
+        if self._is_ignored(typed):
+            return []
+        return [tag for tag in self.vocabulary.resolve(typed) if tag and self._is_wanted(tag)]
+
+    def find(self, typed: Iterable[str]) -> list[int]:
+        """The numbers of those of the typed tags that the model knows."""
+        keys = (self.vocabulary.key(tag) for one in typed for tag in self.resolve(one))
+        return list(dict.fromkeys(self._numbers[key] for key in keys if key in self._numbers))
+
+    def number(self, tag_lists: Sequence[Sequence[str]]) -> Sparse:
+        """A row of known tag numbers for each list."""
+        numbers = {typed: self.find([typed]) for typed in set(chain.from_iterable(tag_lists))}
+        flatten, numbers_of = chain.from_iterable, numbers.__getitem__
+        return from_lists([sorted(set(flatten(map(numbers_of, tags)))) for tags in tag_lists])
+
+    def including(self, tag_lists: Iterable[Sequence[str]]) -> "TagSet":
+        """The same tags under the same numbers, then any new ones among these."""
+        met = TagSet.gather(tag_lists, self.vocabulary, self.ignored).names
+        new = [tag for tag in met if self.vocabulary.key(tag) not in self._numbers]
+        return TagSet(self.names + new, self.vocabulary, self.ignored)
+
+    def wordings(self) -> list[list[str]]:
+        """For each tag, the ways a text may name it, the main one first."""
+        wordings = [[label or name] for name, label in zip(self.names, self.labels, strict=True)]
+        for name, found in zip(self.names, wordings, strict=True):
+            if concept := self.vocabulary.by_id.get(name):
+                found += concept.synonyms
+        for variant in self.vocabulary.rewrites:
+            if len(numbers := self.find([variant])) == 1:
+                wordings[numbers[0]].append(variant)
+        return wordings
+
+    def parents(self) -> Sparse:
+        """For each tag, the numbers of its broader tags."""
+        broader: list[set[int]] = [set() for _ in self.names]
+        for narrower, parent in self.vocabulary.edges:
+            for number in self.find([narrower]):
+                broader[number].update(set(self.find([parent])) - {number})
+        return from_lists([sorted(numbers) for numbers in broader])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {self.vocabulary.key(name): number for number, name in enumerate(self.names)}
+
+    @cached_property
+    def _ignored_pattern(self) -> re.Pattern[str]:
+        # A pattern also matches itself, so that a tag such as `[wip]` can be named as it is.
+        globs = [fold(pattern) for pattern in self.ignored]
+        return re.compile("|".join([*map(translate, globs), *map(re.escape, globs)]))
+
+    def _is_ignored(self, tag: str) -> bool:
+        return bool(self.ignored and self._ignored_pattern.fullmatch(fold(tag)))
+
+    def _is_wanted(self, tag: str) -> bool:
+        concept = self.vocabulary.by_id.get(tag)
+        if concept and (concept.deprecated or self._is_ignored(concept.label or tag)):
+            return False
+        return not self._is_ignored(tag)

@@ -1,0 +1,186 @@
+"""TF-IDF features in blocks: stems, stem pairs, heading stems and heading character 4-grams."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints, Keys
+from tagwright.compute.kernel import kernel
+from tagwright.compute.sparse import Sparse, stack
+from tagwright.compute.table import KeyTable, mix
+from tagwright.compute.threads import in_threads
+from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, SOLO, TRAITS
+from tagwright.text.words import Words
+
+STEM, PAIR, HEADING, GRAM = range(4)
+BLOCK_WEIGHTS = np.array([1.0, 0.6, 0.5, 0.6], np.float32)
+BLOCK_MASK = 3  # a feature's block is the low bits of its key
+_SPACE = ord(" ")
+
+
+class Occurrences(NamedTuple):
+    """Every feature of a batch at every place. Document d has `starts[d]:starts[d + 1]`."""
+
+    starts: Ints
+    keys: Keys
+    places: Ints  # the word that each belongs to; a pair covers the word before it too
+
+    @property
+    def blocks(self) -> Ints:
+        return self.keys.astype(np.uint8) & BLOCK_MASK
+
+
+def list_features(words: Words, stems: Ints) -> Occurrences:
+    return Occurrences(*_list(words, stems, TRAITS))
+
+
+@dataclass(eq=False)
+class FeatureSpace:
+    """The features that a model knows, commonest first, with their frozen IDF."""
+
+    table: KeyTable
+    idf: Floats
+    unseen_idf: float
+    block_weights: Floats
+
+    @classmethod
+    def fit(cls, batches: Iterable[Occurrences], n_names: int) -> tuple[Self, Sparse]:
+        """Learn the features of a corpus, and weigh its documents.
+
+        The last `n_names` documents are tag names, all of whose features are kept.
+        """
+        seen, n_documents = KeyTable(), 0
+        counts = np.zeros((0, 2), np.int32)
+        numbered = []
+        for batch in batches:
+            numbers = seen.add(batch.keys)
+            if len(seen) > len(counts):
+                counts = np.concatenate([counts, np.zeros((len(seen), 2), np.int32)])
+            _count_documents(batch.starts, numbers, n_documents, counts)
+            n_documents += len(batch.starts) - 1
+            numbered.append((batch.starts, numbers, batch.blocks))
+        frequency, last_document = counts[: len(seen)].T
+        # A pair or a gram met once says little, and those are most of all features.
+        useful = (frequency > 1) | (last_document > n_documents - n_names)
+        kept = np.flatnonzero(useful | (seen.keys & np.uint64(BLOCK_MASK) == STEM))
+        kept = kept[np.argsort(-np.minimum(frequency[kept], 32767).astype(np.int16), kind="stable")]
+        columns = np.full(len(seen), -1, np.int32)
+        columns[kept] = np.arange(len(kept))
+        idf = 1 + np.log((n_documents + 1) / (frequency[kept] + 1))
+        unseen_idf = 1 + math.log((n_documents + 1) / 2)
+        space = cls(KeyTable(seen.keys[kept]), idf.astype(np.float32), unseen_idf, BLOCK_WEIGHTS)
+        del seen, counts, frequency, last_document
+
+        def weigh(batch: int) -> Sparse:
+            starts, numbers, blocks = numbered[batch]
+            return space._weigh(starts, columns[numbers], blocks)
+
+        parts = list(in_threads(weigh, range(len(numbered)), "Weighing features"))
+        numbered.clear()
+        return space, stack(parts)
+
+    def __len__(self) -> int:
+        return len(self.idf)
+
+    def weigh(self, found: Occurrences) -> Sparse:
+        return self._weigh(found.starts, self.table.find(found.keys), found.blocks)
+
+    def _weigh(self, starts: Ints, columns: Ints, blocks: Ints) -> Sparse:
+        weights = self.idf, self.unseen_idf, self.block_weights
+        return Sparse(*_weigh(starts, columns, blocks, *weights))
+
+
+@kernel
+def _key(block: int, hashed: int) -> np.uint64:
+    return (np.uint64(hashed) & ~np.uint64(BLOCK_MASK)) | np.uint64(block)
+
+
+@kernel
+def _list(words: Words, stems: Ints, traits: Ints) -> tuple[Ints, Keys, Ints]:
+    room = 2 * len(stems)
+    for document in range(len(words.heading_ends)):
+        for word in range(words.starts[document], words.heading_ends[document]):
+            room += words.ends[word] - words.firsts[word] + 2
+    starts = np.zeros(len(words.starts), np.int64)
+    keys, places = np.empty(room, np.uint64), np.empty(room, np.int64)
+    size = 0
+    for document in range(len(words.heading_ends)):
+        first = words.starts[document]
+        for word in range(first, words.starts[document + 1]):
+            hashed = mix(0, stems[word])
+            keys[size], places[size] = _key(STEM, hashed), word
+            size += 1
+            if word > first:
+                keys[size], places[size] = _key(PAIR, mix(hashed, stems[word - 1])), word
+                size += 1
+        window = np.uint64(_SPACE)  # the last four characters, 16 bits each
+        for word in range(first, words.heading_ends[document]):
+            keys[size], places[size] = _key(HEADING, mix(HEADING << 32, stems[word])), word
+            size += 1
+            solo = traits[words.codes[words.firsts[word]]] >> KIND_SHIFT == SOLO
+            for at in range(words.firsts[word], words.ends[word] + (not solo)):
+                trait = traits[words.codes[at]] if at < words.ends[word] else _SPACE
+                if trait >> KIND_SHIFT != MARK:
+                    window = window << np.uint64(16) ^ np.uint64(trait & PLAIN_MASK)
+                    if window >> np.uint64(48):
+                        keys[size], places[size] = _key(GRAM, mix(GRAM << 32, window)), word
+                        size += 1
+        starts[document + 1] = size
+    return starts, keys[:size], places[:size]
+
+
+@kernel
+def _count_documents(starts: Ints, numbers: Ints, n_before: int, counts: Ints) -> None:
+    """`counts` holds, for each feature, how many documents have it and the last of them, from 1."""
+    for document in range(len(starts) - 1):
+        for number in numbers[starts[document] : starts[document + 1]]:
+            counts[number, 0] += counts[number, 1] != n_before + document + 1
+            counts[number, 1] = n_before + document + 1
+
+
+@kernel
+def _weigh(
+    starts: Ints, found: Ints, blocks: Ints, idf: Floats, unseen_idf: float, block_weights: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """Sublinear TF-IDF, each block scaled to its weight.
+
+    Unknown features count towards a block's length, so an unfamiliar text gets a short vector.
+    """
+    longest = 1
+    for document in range(len(starts) - 1):
+        longest = max(longest, starts[document + 1] - starts[document])
+    mask = 1023
+    while mask < 4 * longest:
+        mask = 2 * mask + 1
+    seen_at = np.zeros(mask + 1, np.int64)  # by hash, 1 + where a feature went in the output
+    row_starts = np.zeros(len(starts), np.int64)
+    columns, values = np.empty(len(found), np.uint32), np.empty(len(found), np.float32)
+    block_of, squares = np.empty(len(found), np.uint8), np.empty(len(block_weights), np.float32)
+    size = 0
+    for document in range(len(starts) - 1):
+        first = size
+        squares[:] = 1e-12
+        for i in range(starts[document], starts[document + 1]):
+            if found[i] < 0:
+                squares[blocks[i]] += unseen_idf * unseen_idf
+                continue
+            slot = (found[i] * 2654435761 >> 12) & mask
+            while seen_at[slot] > first and columns[seen_at[slot] - 1] != found[i]:
+                slot = (slot + 1) & mask
+            if seen_at[slot] <= first:
+                columns[size], values[size], block_of[size] = found[i], 0, blocks[i]
+                size += 1
+                seen_at[slot] = size
+            values[seen_at[slot] - 1] += 1
+        for i in range(first, size):
+            values[i] = idf[columns[i]] * (1 + math.log(values[i]) if values[i] > 1 else 1)
+            squares[block_of[i]] += values[i] * values[i]
+        for block in range(len(squares)):
+            squares[block] = block_weights[block] / math.sqrt(squares[block])
+        for i in range(first, size):
+            values[i] *= squares[block_of[i]]
+        row_starts[document + 1] = size
+    return row_starts, columns[:size], values[:size]

@@ -1,0 +1,96 @@
+"""Reducing words to stems, once for each distinct spelling."""
+
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from zlib import crc32
+
+import numpy as np
+import Stemmer
+
+from tagwright.compute.arrays import Ints
+from tagwright.compute.table import KeyTable
+from tagwright.text.words import Words
+
+# Common words that tell each language from the others in this table.
+_MARKERS = {
+    "english": "the and of with for how what to",
+    "german": "der und die von für mit das zur",
+    "french": "les et du pour dans une est sur",
+    "spanish": "el los las y por cómo una según",
+    "portuguese": "não uma os ao são dos em é",
+    "italian": "di il della che gli delle è nel",
+    "dutch": "het een van voor niet zijn hoe naar",
+    "swedish": "och att för från är inte hur till",
+    "danish": "og af ikke til på hvad efter mellem",
+    "norwegian": "og av ikke til på hva etter mellom",
+    "finnish": "ja ei että sekä myös tai miten ovat",
+    "hungarian": "az és hogy egy nem vagy csak hogyan",
+    "turkish": "ve bir için ile bu nasıl olarak veya",
+    "romanian": "și în cu pentru din să sau sunt",
+    "russian": "и в на не что как для по",
+    "greek": "και το της του να για με την",
+    "arabic": "في من على إلى عن أن مع هذا",
+    "hindi": "के में है की और से का को",
+    "indonesian": "yang dan untuk dengan dari ini tidak pada",
+    "lithuanian": "ir kad yra su iš į kaip apie",
+    "catalan": "els amb dels és què més això pels",
+}
+_stemmers = threading.local()  # a stemmer cannot be shared between threads
+
+
+def detect_languages(words: Sequence[str]) -> list[str]:
+    """The main language of these words, and a second one if it has a fair share of them."""
+    counts = Counter(map(str.lower, words))
+    ranked = sorted(
+        _MARKERS, key=lambda name: -sum(map(counts.__getitem__, _MARKERS[name].split()))
+    )
+    main = set(_MARKERS[ranked[0]].split())
+    others = {
+        name: sum(counts[word] for word in set(_MARKERS[name].split()) - main) for name in ranked
+    }
+    second = max(others, key=others.__getitem__)
+    return ranked[:1] + [second] * (others[second] > sum(counts[word] for word in main) / 4)
+
+
+@dataclass(eq=False)
+class Lexicon:
+    """The stem of every spelling met in training, both as hashes."""
+
+    languages: list[str]
+    spellings: KeyTable = field(default_factory=KeyTable)
+    stems: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
+
+    def learn(self, words: Words) -> Ints:
+        """The hash of each word's stem, remembering the new spellings."""
+        numbers = self.spellings.add(words.keys)
+        # New spellings are numbered as they arrive, so each first use sets a new record.
+        records = np.maximum.accumulate(np.concatenate([[len(self.stems) - 1], numbers]))
+        new = self._hash_stems(words.spellings(np.flatnonzero(np.diff(records))))
+        self.stems = np.concatenate([self.stems, new])
+        return self.stems[numbers]
+
+    def find(self, words: Words) -> Ints:
+        """The hash of each word's stem."""
+        numbers = self.spellings.find(words.keys)
+        stems = self.stems[numbers]
+        unknown = (numbers < 0).nonzero()[0]
+        if len(unknown):
+            stems[unknown] = self._hash_stems(words.spellings(unknown))
+        return stems
+
+    def stem(self, spellings: Sequence[str]) -> list[str]:
+        if not spellings:
+            return []
+        text = unicodedata.normalize("NFKC", "\n".join(spellings)).casefold()
+        stems = text.replace("’", "'").replace("\u00ad", "").split("\n")
+        for language in self.languages:
+            if not hasattr(_stemmers, language):
+                setattr(_stemmers, language, Stemmer.Stemmer(language, maxCacheSize=0))
+            stems = getattr(_stemmers, language).stemWords(stems)
+        return stems
+
+    def _hash_stems(self, spellings: Sequence[str]) -> Ints:
+        return np.fromiter(map(crc32, map(str.encode, self.stem(spellings))), np.uint32)

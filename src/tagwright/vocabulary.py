@@ -1,0 +1,117 @@
+"""What is known about tags apart from their use: names, synonyms and parents."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import msgspec
+
+
+def fold(tag: str) -> str:
+    """One spelling for tags that differ only in case, Unicode form or surrounding space."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip()
+
+
+class Concept(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An entry of a controlled vocabulary. Its id is exact: it is never folded."""
+
+    id: str
+    label: str | None = None
+    synonyms: tuple[str, ...] = ()
+    deprecated: bool = False
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    concepts: list[Concept] = field(default_factory=list)
+    # A variant and what it stands for: one tag for a merge, several for a split.
+    rewrites: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # (narrower, broader) pairs of tags or concept ids.
+    edges: list[tuple[str, str]] = field(default_factory=list)
+
+    @classmethod
+    def join(cls, parts: Iterable["Vocabulary"]) -> Self:
+        """Combine vocabularies. A concept keeps its first label; later ones become synonyms."""
+        concepts: dict[str, Concept] = {}
+        rewrites: dict[str, tuple[str, ...]] = {}
+        edges: list[tuple[str, str]] = []
+        for part in parts:
+            for concept in part.concepts:
+                first = concepts.get(concept.id)
+                concepts[concept.id] = concept if first is None else _combine(first, concept)
+            rewrites |= part.rewrites
+            edges += part.edges
+        return cls(list(concepts.values()), rewrites, list(dict.fromkeys(edges)))
+
+    @cached_property
+    def by_id(self) -> dict[str, Concept]:
+        return {concept.id: concept for concept in self.concepts}
+
+    def resolve(self, tag: str) -> tuple[str, ...]:
+        """The concept ids or plain tags that a tag, as someone typed it, stands for."""
+        return tuple(dict.fromkeys(self._resolve(tag.strip(), ())))
+
+    def key(self, tag: str) -> str:
+        """What a resolved tag is compared by."""
+        return tag if tag in self.by_id else fold(tag)
+
+    def _resolve(self, tag: str, passed: tuple[str, ...]) -> list[str]:
+        tag = self._concept_id(tag) or tag
+        key = self.key(tag)
+        parts = self._rewrites.get(key)
+        if parts is None:
+            return [tag]
+        if key in passed:  # rewrites in a circle all end at the same one of its members
+            return [min(passed[passed.index(key) :])]
+        if len(parts) == 1 and self.key(parts[0]) == key:
+            return [parts[0]]
+        return [found for part in parts for found in self._resolve(part, (*passed, key))]
+
+    def _concept_id(self, tag: str) -> str | None:
+        if not self.concepts:
+            return None
+        bare = tag.removeprefix("<").removesuffix(">")
+        if bare in self.by_id:
+            return bare
+        as_typed, folded = self._names
+        return as_typed.get(tag) or folded.get(fold(tag))
+
+    @cached_property
+    def _rewrites(self) -> dict[str, tuple[str, ...]]:
+        return {
+            self.key(self._concept_id(variant) or variant): parts
+            for variant, parts in self.rewrites.items()
+        }
+
+    @cached_property
+    def _names(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Concept ids by name, as typed and folded."""
+        claims = [
+            (name, (concept.deprecated, name != concept.label), concept.id)
+            for concept in self.concepts
+            for name in (concept.label, *concept.synonyms)
+            if name
+        ]
+        return _settle(claims), _settle((fold(name), rank, id_) for name, rank, id_ in claims)
+
+
+def _settle(claims: Iterable[tuple[str, tuple[bool, bool], str]]) -> dict[str, str]:
+    """Give each name to the concept with the best claim, and to none if two are level."""
+    by_name = defaultdict(set)
+    for name, weakness, concept_id in claims:
+        by_name[name].add((weakness, concept_id))
+    ranked = {name: sorted(rivals) for name, rivals in by_name.items()}
+    return {
+        name: rivals[0][1]
+        for name, rivals in ranked.items()
+        if len(rivals) == 1 or rivals[0][0] != rivals[1][0]
+    }
+
+
+def _combine(first: Concept, second: Concept) -> Concept:
+    names = dict.fromkeys((first.label, second.label, *first.synonyms, *second.synonyms))
+    label, *synonyms = [name for name in names if name] or [""]
+    return Concept(first.id, label or None, tuple(synonyms), first.deprecated or second.deprecated)

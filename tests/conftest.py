@@ -1,0 +1,34 @@
+import pytest
+from click.testing import CliRunner
+from corpora import posts
+from hypothesis import settings
+
+import tagwright
+from tagwright.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return tagwright.train(posts(400))
+
+
+@pytest.fixture(scope="session")
+def model_path(tagger, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "posts.tagwright"
+    tagger.save(path)
+    return path
+
+
+@pytest.fixture
+def run():
+    """Run the command in this process, and check its exit status."""
+
+    def run(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
