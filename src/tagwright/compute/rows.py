@@ -3,15 +3,30 @@
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-from tagwright.compute.kernel import kernel
+from tagwright.compute.kernel import kernel, prefetch
 from tagwright.compute.sparse import Sparse
+
+_PER_CACHE_LINE = 16
+_MOST_PREFETCHED = 192  # further along a row, the processor sees the pattern itself
+
+
+@kernel
+def prefetch_row(matrix: Sparse, row: int) -> None:
+    """Rows are visited in no order, and waiting for each would take longer than using it."""
+    start = matrix.starts[row]
+    for i in range(start, min(matrix.starts[row + 1], start + _MOST_PREFETCHED), _PER_CACHE_LINE):
+        prefetch(matrix.columns, i)
+        prefetch(matrix.values, i)
 
 
 @kernel
 def add_product(rows: Sparse, row: int, matrix: Sparse, totals: Floats) -> None:
     """Add the product of one sparse row and a sparse matrix to `totals`."""
     starts, columns, values = matrix
-    for i in range(rows.starts[row], rows.starts[row + 1]):
+    last = rows.starts[row + 1] - 1
+    for i in range(rows.starts[row], last + 1):
+        prefetch(starts, rows.columns[min(i + 12, last)])
+        prefetch_row(matrix, rows.columns[min(i + 4, last)])
         inner, factor = np.uint64(rows.columns[i]), rows.values[i]
         for j in range(np.uint64(starts[inner]), np.uint64(starts[inner + np.uint64(1)])):
             totals[columns[j]] += factor * values[j]
@@ -28,6 +43,23 @@ def value_at(matrix: Sparse, row: int, column: int) -> float:
         low += half * (matrix.columns[np.uint64(low + half)] <= column)
         size -= half
     return float(matrix.values[low]) if matrix.columns[low] == column else 0.0
+
+
+@kernel
+def values_at(matrix: Sparse, row: int, columns: Ints, places: Ints, values: Floats) -> None:
+    """As `value_at` for several columns, searched in step. `places` is scratch, as uint64."""
+    start, size = matrix.starts[row], matrix.starts[row + 1] - matrix.starts[row]
+    for i in range(len(columns)):
+        places[i], values[i] = start, 0
+    if size == 0:
+        return
+    while size > 1:
+        half = np.uint64(size >> 1)
+        for i in range(len(columns)):
+            places[i] += half * np.uint64(matrix.columns[places[i] + half] <= columns[i])
+        size -= size >> 1
+    for i in range(len(columns)):
+        values[i] = matrix.values[places[i]] * (matrix.columns[places[i]] == columns[i])
 
 
 @kernel

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-from tagwright.compute.kernel import kernel
+from tagwright.compute.kernel import kernel, prefetch
+from tagwright.compute.rows import prefetch_row
 from tagwright.compute.sparse import Sparse, offsets
 from tagwright.compute.table import mix
 from tagwright.compute.threads import in_threads
@@ -121,7 +122,10 @@ def _solve(
             other = (random >> np.uint64(32)) * np.uint64(i + 1) >> np.uint64(32)
             order[i], order[other] = order[other], order[i]
         n_kept = 0
-        for i in order[:n_active]:
+        for turn in range(n_active):
+            prefetch(features.starts, documents[order[min(turn + 6, n_active - 1)]])
+            prefetch_row(features, documents[order[min(turn + 2, n_active - 1)]])
+            i = order[turn]
             score = RESTING_SCORE + _dot(features, documents[i], weights)
             slope = signs[i] * score - 1 + softness * duals[i]
             if slope < 0 or duals[i] > 0:

@@ -12,6 +12,6 @@ class FastSettings(Settings, frozen=True, kw_only=True):
     cost: Annotated[float, Meta(gt=0, le=1000)] = 0.35  # C of the linear scorers
     passes: Annotated[int, Meta(ge=1, le=1000)] = 4
     negatives: Annotated[int, Meta(ge=1, le=1000)] = 20  # per document and round
-    prune: Annotated[float, Meta(ge=0, le=1)] = 0.02  # smaller weights are dropped
+    prune: Annotated[float, Meta(ge=0, le=1)] = 0.04  # smaller weights are dropped
     candidates: Annotated[int, Meta(ge=1, le=1000)] = 24
     held_out: Annotated[int, Meta(ge=0)] = 6000  # documents that the reranker learns on

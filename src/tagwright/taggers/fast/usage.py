@@ -10,7 +10,7 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import kernel
-from tagwright.compute.rows import value_at
+from tagwright.compute.rows import value_at, values_at
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.fast.evidence import Evidence, slot_among
 
@@ -73,7 +73,8 @@ class Usage:
         self, given: Sparse, parents: Sparse, candidates: Ints, evidence: Evidence
     ) -> None:
         counts = self.together, self.uses, self.documents
-        _add_support(*counts, given, parents, candidates, evidence)
+        _add_support(*counts, parents, candidates, evidence)
+        _add_given(*counts, given, candidates, evidence)
 
 
 @kernel
@@ -93,43 +94,56 @@ def _add_support(
     together: Sparse,
     uses: Floats,
     n_documents: int,
-    given: Sparse,
     parents: Sparse,
     candidates: Ints,
     evidence: Evidence,
 ) -> None:
-    beliefs = np.empty(candidates.shape[1], np.float32)  # a first guess at each probability
+    width = candidates.shape[1]
+    beliefs = np.empty(width, np.float32)  # a first guess at each probability
+    lifts, met, places = np.empty(width), np.empty(width, np.float32), np.empty(width, np.uint64)
     for document in range(len(candidates)):
-        own = given.columns[given.starts[document] : given.starts[document + 1]]
         size, expected = 0, 0.0
-        while size < candidates.shape[1] and candidates[document, size] >= 0:
+        while size < width and candidates[document, size] >= 0:
             about = evidence[document, size]
             beliefs[size] = 1 / (1 + math.exp(-4 * about.linear - 2 * about.mention_precision))
             expected += beliefs[size] * (size < 2 * SUPPORTERS)
+            lifts[size] = 1
             size += 1
+        tags = candidates[document, :size]
+        for other in range(min(SUPPORTERS, size)):
+            belief, partner_uses = beliefs[other], uses[tags[other]]
+            values_at(together, tags[other], tags, places, met)
+            for slot in range(size):
+                if slot != other:
+                    about, own_uses = evidence[document, slot], uses[tags[slot]]
+                    about.support += belief * met[slot] / (partner_uses + 2)
+                    about.support_reverse += belief * met[slot] / (own_uses + 2)
+                    lift = _lift(met[slot], own_uses, partner_uses, n_documents)
+                    lifts[slot] *= 1 + belief * (lift - 1)
         for slot in range(size):
-            tag, about = candidates[document, slot], evidence[document, slot]
-            lift = 1.0
-            for other in range(min(SUPPORTERS, size)):
-                if other != slot:
-                    partner, belief = candidates[document, other], beliefs[other]
-                    both = value_at(together, partner, tag)
-                    about.support += belief * both / (uses[partner] + 2)
-                    about.support_reverse += belief * both / (uses[tag] + 2)
-                    lift *= 1 + belief * (_lift(both, uses[tag], uses[partner], n_documents) - 1)
-            about.support_lift, about.expected_tags = math.log(lift), expected
-            for partner in own:
-                both = value_at(together, partner, tag)
-                about.given_support = max(about.given_support, both / (uses[partner] + 2))
-                lift = _lift(both, uses[tag], uses[partner], n_documents)
-                about.given_lift += math.log(lift) / math.sqrt(len(own))
-                about.given_count = math.log1p(len(own))
-            for parent in parents.columns[parents.starts[tag] : parents.starts[tag + 1]]:
-                other = slot_among(candidates, document, parent)
+            about = evidence[document, slot]
+            about.support_lift, about.expected_tags = math.log(lifts[slot]), expected
+            for i in range(parents.starts[tags[slot]], parents.starts[tags[slot] + 1]):
+                other = slot_among(candidates, document, parents.columns[i])
                 if other >= 0:
                     above = evidence[document, other]
                     about.parent_belief = max(about.parent_belief, beliefs[other])
                     above.child_belief = max(above.child_belief, beliefs[slot])
+
+
+@kernel
+def _add_given(
+    together: Sparse, uses: Floats, n_documents: int, given: Sparse, candidates: Ints, evidence: Evidence
+) -> None:
+    for document in range(len(candidates)):
+        chosen = given.columns[given.starts[document] : given.starts[document + 1]]
+        for partner in chosen:
+            for slot, tag in enumerate(candidates[document]):
+                about, met = evidence[document, slot], value_at(together, partner, tag)
+                about.given_support = max(about.given_support, met / (uses[partner] + 2))
+                lift = _lift(met, uses[tag], uses[partner], n_documents)
+                about.given_lift += math.log(lift) / math.sqrt(len(chosen))
+                about.given_count = math.log1p(len(chosen))
 
 
 @kernel
