@@ -1,0 +1,63 @@
+"""Tags written in running text: `#bread`, `#baking/bread`, and Weibo's `#topic#`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_HAN = "\u3400-\u9fff"
+_PUNCTUATION = "\xa1-\xbf\u2000-\u200b\u200e-\u206f\u2e00-\u2e7f\u3000-\u3004\u3008-\u301f"
+_WIDE_PUNCTUATION = "\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
+# Said by what it is not, because `\w` lacks emoji and the vowel signs of Indic scripts.
+_NAME = rf"[^\s\x00-,.:-@\[-^`{{-\x9f{_PUNCTUATION}{_WIDE_PUNCTUATION}]++(?:\+\+)?+"
+_TOPIC = r"[^\s#][^#\r\n]{0,63}(?<!\s)"
+_HASHTAG = re.compile(
+    # A Chinese topic may touch the words around it, and may hold spaces and punctuation.
+    rf"#(?:(?<![A-Za-z/&\\#]#)(?:(?<=[{_HAN}]#)|(?=[^#\r\n]{{0,64}}#?[{_HAN}]))"
+    rf"(?P<topic>{_TOPIC})#"
+    rf"|(?<![\w!-)+\--=?-{{}}~]#)(?:(?P<word>{_NAME})#(?![\w#])|(?P<run>{_NAME}(?:#{_NAME})*)))"
+)
+_NUMBER_OR_COLOUR = re.compile(r"[\d/_+-]+|(?=.*\d)(?:[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
+_ADDRESS = re.compile(r"://[!-~]\S*")
+
+
+class Hashtag(NamedTuple):
+    """`text[start:end]` is the tag with its signs."""
+
+    tag: str
+    start: int
+    end: int
+
+    @property
+    def is_closed(self) -> bool:
+        return self.end - self.start == len(self.tag) + 2
+
+
+def find_hashtags(text: str) -> list[Hashtag]:
+    found = [one for one in _candidates(text) if not _NUMBER_OR_COLOUR.fullmatch(one.tag)]
+    if found and "://" in text:
+        anchors = {m.start() + m[0].find("#") for m in _ADDRESS.finditer(text) if "#" in m[0]}
+        return [one for one in found if one.is_closed or one.start not in anchors]
+    return found
+
+
+def _candidates(text: str) -> Iterator[Hashtag]:
+    for match in _HASHTAG.finditer(text) if "#" in text else ():
+        if match["run"] is None:
+            yield Hashtag(match["topic"] or match["word"], *match.span())
+            continue
+        start = match.start()
+        for tag in match["run"].split("#"):
+            yield Hashtag(tag, start, start := start + len(tag) + 1)
+
+
+def without(text: str, hashtags: Sequence[Hashtag]) -> str:
+    starts, ends = [one.start for one in hashtags], [one.end for one in hashtags]
+    return " ".join(text[a:b] for a, b in zip([0, *ends], [*starts, len(text)], strict=True))
+
+
+def take_hashtags(text: str) -> tuple[str, list[str]]:
+    """A post without its hashtags, which a model would learn to copy, and those tags."""
+    found = find_hashtags(text)
+    if not found:
+        return text, []
+    return without(text, found).strip(), list(dict.fromkeys(one.tag for one in found))
