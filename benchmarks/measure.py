@@ -33,6 +33,9 @@ def median_seconds(suggest, batches):
 
 
 def peak_megabytes():
+    status = Path("/proc/self/status")
+    if status.exists():  # on Linux, getrusage also counts the process that started this one
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1e3
     unit = 1e6 if sys.platform == "darwin" else 1e3
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 

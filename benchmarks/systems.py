@@ -42,7 +42,16 @@ class Tagwright(System):
         self.document, self.load, self.fit = Document, load, train
 
     def documents(self, records):
-        return [self.document(**record) for record in records]
+        return [
+            self.document(
+                one.get("text"),
+                one.get("title"),
+                one.get("tags", ()),
+                user=one.get("user"),
+                date=one.get("date"),
+            )
+            for one in records
+        ]
 
     def train(self, records):
         self.fit(self.documents(records), vocabulary=self.vocabularies).save(self.folder / "model")

@@ -14,8 +14,8 @@ from tagwright.errors import InputError
 
 Date = dt.date | str | float | None
 _COLUMNS = ("ids", "titles", "texts", "tags", "users")
-_BATCH_CHARACTERS = 160_000
-_DOCUMENT_OVERHEAD = 300  # what any document costs to score, in characters
+_BATCH_CHARACTERS = 200_000
+_DOCUMENT_OVERHEAD = 800  # what any document costs to score, in characters
 _EPOCH = dt.datetime(1970, 1, 1)
 
 

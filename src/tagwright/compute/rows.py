@@ -11,6 +11,13 @@ _MOST_PREFETCHED = 192  # further along a row, the processor sees the pattern it
 
 
 @kernel
+def fill(array: Floats, value: np.float32) -> None:
+    """Unlike assigning to a slice, this compiles to vector instructions."""
+    for i in range(len(array)):
+        array[i] = value
+
+
+@kernel
 def prefetch_row(matrix: Sparse, row: int) -> None:
     """Rows are visited in no order, and waiting for each would take longer than using it."""
     start = matrix.starts[row]
@@ -23,10 +30,12 @@ def prefetch_row(matrix: Sparse, row: int) -> None:
 def add_product(rows: Sparse, row: int, matrix: Sparse, totals: Floats) -> None:
     """Add the product of one sparse row and a sparse matrix to `totals`."""
     starts, columns, values = matrix
-    last = rows.starts[row + 1] - 1
-    for i in range(rows.starts[row], last + 1):
-        prefetch(starts, rows.columns[min(i + 12, last)])
-        prefetch_row(matrix, rows.columns[min(i + 4, last)])
+    own = range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1]))
+    for i in own:
+        for line in range(2):  # a fixed number, which leaves no branch to mispredict
+            prefetch(columns, starts[rows.columns[i]] + line * _PER_CACHE_LINE)
+            prefetch(values, starts[rows.columns[i]] + line * _PER_CACHE_LINE)
+    for i in own:
         inner, factor = np.uint64(rows.columns[i]), rows.values[i]
         for j in range(np.uint64(starts[inner]), np.uint64(starts[inner + np.uint64(1)])):
             totals[columns[j]] += factor * values[j]
@@ -78,7 +87,7 @@ def pick_best(scores: Floats, best: Ints, best_scores: Floats) -> None:
     """
     last = len(best) - 1
     # Each of len(best) stripes has a maximum, so the least of those is a floor for the winners.
-    best_scores[:] = -np.inf
+    fill(best_scores, np.float32(-np.inf))
     for start in range(0, len(scores), len(best)):
         stripe = scores[start : start + len(best)]
         for i in range(len(stripe)):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tagwright.compute.arrays import Ints, Keys
-from tagwright.compute.kernel import kernel
+from tagwright.compute.kernel import kernel, prefetch
 
 
 @kernel
@@ -44,32 +44,45 @@ class KeyTable:
         return numbers
 
     def _reserve(self, n_keys: int) -> None:
-        # At most half full, so that a search soon meets an empty slot.
-        self.slots = np.full(2 << n_keys.bit_length(), -1, np.int32)
+        # At most a third full, so that most searches end at their first slot.
+        self.slots = np.full(1 << (3 * n_keys).bit_length(), -1, np.int32)
         self._room = np.empty(n_keys, np.uint64)
         numbers = np.empty(len(self), np.int32)
         self.keys = self._room[: _add(self.slots, self._room, 0, self.keys, numbers)]
 
 
 @kernel
+def _home(slots: Ints, key: Any) -> Any:
+    return (key >> np.uint64(8)) & np.uint64(len(slots) - 1)  # callers keep flags in the low bits
+
+
+@kernel
+def _look_ahead(slots: Ints, keys: Keys, wanted: Keys, i: int) -> None:
+    last = len(wanted) - 1
+    prefetch(slots, _home(slots, wanted[min(i + 24, last)]))
+    prefetch(keys, slots[_home(slots, wanted[min(i + 12, last)])])
+
+
+@kernel
 def slot_of(slots: Ints, keys: Keys, key: Any) -> Any:
     """The slot that holds the key's number, or the empty one where it would go."""
-    mask = np.uint64(len(slots) - 1)
-    slot = (key >> np.uint64(8)) & mask  # the low bits are left to callers, for flags
+    slot = _home(slots, key)
     while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != key:
-        slot = (slot + np.uint64(1)) & mask
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
 
 
 @kernel
 def _find(slots: Ints, keys: Keys, wanted: Keys, numbers: Ints) -> None:
     for i in range(len(wanted)):
+        _look_ahead(slots, keys, wanted, i)
         numbers[i] = slots[slot_of(slots, keys, wanted[i])]
 
 
 @kernel
 def _add(slots: Ints, keys: Keys, size: int, added: Keys, numbers: Ints) -> int:
     for i in range(len(added)):
+        _look_ahead(slots, keys, added, i)
         slot = slot_of(slots, keys, added[i])
         if slots[slot] < 0:
             slots[slot] = size

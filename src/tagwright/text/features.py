@@ -16,9 +16,10 @@ from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, SOLO, TRAITS
 from tagwright.text.words import Words
 
 STEM, PAIR, HEADING, GRAM = range(4)
-BLOCK_WEIGHTS = np.array([1.0, 0.6, 0.5, 0.6], np.float32)
+BLOCK_WEIGHTS = np.array([1.1, 0.65, 0.35, 0.6], np.float32)
 BLOCK_MASK = 3  # a feature's block is the low bits of its key
 _SPACE = ord(" ")
+_DAMPED = 1 + np.log(np.arange(32, dtype=np.float32).clip(1))  # by count, to save the logarithm
 
 
 class Occurrences(NamedTuple):
@@ -152,10 +153,10 @@ def _weigh(
     longest = 1
     for document in range(len(starts) - 1):
         longest = max(longest, starts[document + 1] - starts[document])
-    mask = 1023
+    mask = 4095
     while mask < 4 * longest:
         mask = 2 * mask + 1
-    seen_at = np.zeros(mask + 1, np.int64)  # by hash, 1 + where a feature went in the output
+    seen_at = np.zeros(mask + 1, np.uint32)  # by hash, 1 + where a feature went in the output
     row_starts = np.zeros(len(starts), np.int64)
     columns, values = np.empty(len(found), np.uint32), np.empty(len(found), np.float32)
     block_of, squares = np.empty(len(found), np.uint8), np.empty(len(block_weights), np.float32)
@@ -167,16 +168,18 @@ def _weigh(
             if found[i] < 0:
                 squares[blocks[i]] += unseen_idf * unseen_idf
                 continue
-            slot = (found[i] * 2654435761 >> 12) & mask
+            slot = np.uint64(found[i] * 2654435761 >> 12 & mask)
             while seen_at[slot] > first and columns[seen_at[slot] - 1] != found[i]:
-                slot = (slot + 1) & mask
+                slot = (slot + np.uint64(1)) & np.uint64(mask)
             if seen_at[slot] <= first:
                 columns[size], values[size], block_of[size] = found[i], 0, blocks[i]
                 size += 1
                 seen_at[slot] = size
             values[seen_at[slot] - 1] += 1
         for i in range(first, size):
-            values[i] = idf[columns[i]] * (1 + math.log(values[i]) if values[i] > 1 else 1)
+            count = np.uint32(values[i])
+            damped = _DAMPED[count] if count < len(_DAMPED) else np.float32(1 + math.log(count))
+            values[i] = idf[columns[i]] * damped
             squares[block_of[i]] += values[i] * values[i]
         for block in range(len(squares)):
             squares[block] = block_weights[block] / math.sqrt(squares[block])

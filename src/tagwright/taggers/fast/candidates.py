@@ -6,7 +6,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import kernel
-from tagwright.compute.rows import add_product, pick_best
+from tagwright.compute.rows import add_product, fill, pick_best
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.fast.evidence import Evidence
 from tagwright.taggers.fast.linear import RESTING_SCORE
@@ -41,7 +41,9 @@ def pick_candidates(
     for document in range(len(candidates)):
         if features.starts[document] == features.starts[document + 1]:
             continue
-        linear[:], centroid[:], names[:] = RESTING_SCORE, 0, 0
+        fill(linear, np.float32(RESTING_SCORE))
+        fill(centroid, np.float32(0))
+        fill(names, np.float32(0))
         add_product(features, document, weights, linear)
         add_product(features, document, centroids, centroid)
         add_product(present, document, name_parts, names)
@@ -87,7 +89,11 @@ def _familiarity(features: Sparse, document: int, weights: Sparse) -> float:
     total = 0.0
     for i in range(features.starts[document], features.starts[document + 1]):
         column = features.columns[i]
-        total += features.values[i] ** 2 * (weights.starts[column + 1] > weights.starts[column])
+        total += (
+            features.values[i]
+            * features.values[i]
+            * (weights.starts[column + 1] > weights.starts[column])
+        )
     return total
 
 

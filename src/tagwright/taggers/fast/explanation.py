@@ -16,7 +16,7 @@ from tagwright.taggers.tagset import TagSet
 from tagwright.text.features import PAIR
 
 _MOST_WORDS = 8
-_LEAST_WORD_SHARE = 0.1  # of the strongest word's weight
+_LEAST_WORD_SHARE = 0.2  # of the strongest word's weight
 _LEAST_EFFECT = 0.01
 # A reason's effect is the fall in the score when its evidence is set to zero.
 _GROUPS = {

@@ -22,9 +22,9 @@ from tagwright.taggers.fast.settings import FastSettings
 RESTING_SCORE = -1.3
 # The negatives left out would have held down the weights of common features. Penalising each
 # weight by its feature's summed square does their work: it is the diagonal of their squared loss.
-_CROWDING = 0.35
+_CROWDING = 0.6
 _TYPICAL_IDF = 6.0
-_CENTROID_FLOOR = 0.04  # of a unit vector
+_CENTROID_FLOOR = 0.03  # of a unit vector
 _SETTLED_MARGIN = 0.1
 _PIECES = 48
 
@@ -39,8 +39,9 @@ class Solver(NamedTuple):
 
 def make_solver(features: Sparse, idf: Floats, settings: FastSettings, seed: int) -> Solver:
     squares = features._replace(values=features.values**2).column_sums(len(idf))
-    # A common feature has small values, so its weight must be larger to matter.
-    floors = settings.prune * _TYPICAL_IDF / idf
+    # A common feature has small values, so its weight must be larger to matter. The floor also
+    # rises slowly with the corpus, or the weights per feature, and the cost of scoring, would.
+    floors = settings.prune * (features.n_rows / 10_000) ** 0.16 * _TYPICAL_IDF / idf
     return Solver(settings.cost, settings.passes, seed, 1 / (1 + _CROWDING * squares), floors)
 
 

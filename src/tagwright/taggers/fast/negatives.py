@@ -4,7 +4,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Ints
 from tagwright.compute.kernel import kernel
-from tagwright.compute.rows import add_product, pick_best
+from tagwright.compute.rows import add_product, fill, pick_best
 from tagwright.compute.sparse import Sparse, from_scipy, offsets
 from tagwright.compute.threads import in_threads, slices
 
@@ -37,6 +37,6 @@ def plan_lessons(truth: Sparse, rivals: Ints, n_tags: int) -> Sparse:
 def _nearest(features: Sparse, weights: Sparse, n_tags: int, nearest: Ints) -> None:
     scores, best_scores = np.empty(n_tags, np.float32), np.empty(nearest.shape[1], np.float32)
     for document in range(len(nearest)):
-        scores[:] = 0
+        fill(scores, np.float32(0))
         add_product(features, document, weights, scores)
         pick_best(scores, nearest[document], best_scores)

@@ -1,16 +1,28 @@
-"""Telling a text like the training documents from an unrelated one."""
+"""Telling a text like the training documents from an unrelated one.
+
+The reranker cannot do this alone: every document that it learned from had a tag.
+"""
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.taggers.fast.evidence import NAMES
 
-_CENTROID = NAMES.index("centroid")
+_CENTROID, _FAMILIARITY = NAMES.index("centroid"), NAMES.index("familiarity")
+_GIVEN_UP = 0.03  # the share of held-out documents that the cut may turn away
+# A corpus of very easy documents must not set the bar above a plainly related text.
+_LOWEST_CUT, _HIGHEST_CUT = 0.01, 0.15
+_LEADERS = 8
 
 
 def relevance(candidates: Ints, evidence: Floats, scores: Floats) -> Floats:
-    return np.asarray((scores * evidence[..., _CENTROID] * (candidates >= 0)).max(axis=1))
+    """High when some tag is likely, some tag's documents are alike, and the words are known."""
+    real = candidates[:, :_LEADERS] >= 0
+    likeliest = (scores[:, :_LEADERS] * real).max(axis=1)
+    nearest = (evidence[:, :_LEADERS, _CENTROID] * real).max(axis=1)
+    return np.asarray(likeliest * nearest * evidence[:, 0, _FAMILIARITY])
 
 
 def choose_cut(held_out: Floats) -> float:
-    return float(np.quantile(held_out, 0.02)) if len(held_out) else 0.0
+    cut = float(np.quantile(held_out, _GIVEN_UP)) if len(held_out) else 0.0
+    return min(max(cut, _LOWEST_CUT), _HIGHEST_CUT)
