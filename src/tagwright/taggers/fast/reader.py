@@ -9,7 +9,7 @@ import Stemmer
 
 from tagwright.compute import sparse
 from tagwright.compute.sparse import Sparse
-from tagwright.corpus import Corpus, Document
+from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.progress import track
 from tagwright.taggers.fast.names import Mentions, Phrases, main_names, name_parts
@@ -38,11 +38,12 @@ class Reader:
     ) -> tuple[Self, Sparse, Sparse]:
         """Learn to read a corpus. Returns the reader, the features and the mentions.
 
-        The features have a row for each document and then one for each tag's name.
+        The features have a row for each document and then one for each tag's names.
         """
-        names = Corpus.of([Document(title=name) for name in main_names(wordings)])
+        titles = main_names(wordings)
+        names = split_words(titles, ["\n".join(own[1:]) for own in wordings])
         lexicon = Lexicon(_languages(corpus, language))
-        lexicon.learn(split_words(names.titles, names.texts))
+        name_stems = lexicon.learn(names)
         mentions: list[Sparse] = []
         phrases = Phrases.of(wordings, lexicon)
 
@@ -53,13 +54,13 @@ class Reader:
                 stems = lexicon.learn(words)
                 mentions.append(phrases.find(words, stems).by_document(words))
                 yield list_features(words, stems)
-            words = split_words(names.titles, names.texts)
-            yield list_features(words, lexicon.find(words))
+            yield list_features(names, name_stems)
 
-        space, features = FeatureSpace.fit(occurrences(), len(names))
+        space, features = FeatureSpace.fit(occurrences(), len(wordings))
         if not features.starts[len(corpus)]:
             raise InputError("None of the tagged documents has any text to learn from.")
-        parts = name_parts(features.take(slice(len(corpus), features.n_rows)), space)
+        main = split_words(titles, [""] * len(titles))
+        parts = name_parts(space.weigh(list_features(main, lexicon.find(main))), space)
         return cls(lexicon, space, phrases, parts), features, sparse.stack(mentions)
 
     def read(self, corpus: Corpus) -> Reading:

@@ -10,8 +10,8 @@ from tagwright.taggers.fast.evidence import NAMES
 
 _CENTROID, _FAMILIARITY = NAMES.index("centroid"), NAMES.index("familiarity")
 _GIVEN_UP = 0.03  # the share of held-out documents that the cut may turn away
-# A corpus of very easy documents must not set the bar above a plainly related text.
 _LOWEST_CUT, _HIGHEST_CUT = 0.01, 0.15
+_RICH_LEXICON = 10_000  # distinct words
 _LEADERS = 8
 
 
@@ -23,6 +23,8 @@ def relevance(candidates: Ints, evidence: Floats, scores: Floats) -> Floats:
     return np.asarray(likeliest * nearest * evidence[:, 0, _FAMILIARITY])
 
 
-def choose_cut(held_out: Floats) -> float:
+def choose_cut(held_out: Floats, n_words: int) -> float:
     cut = float(np.quantile(held_out, _GIVEN_UP)) if len(held_out) else 0.0
-    return min(max(cut, _LOWEST_CUT), _HIGHEST_CUT)
+    # Easy documents must not set the bar above a plainly related text, least of all when they use
+    # so few words that any new text is bound to have unknown ones.
+    return max(min(cut, _HIGHEST_CUT * min(n_words / _RICH_LEXICON, 1) ** 0.5), _LOWEST_CUT)

@@ -81,8 +81,9 @@ class FastTagger(Tagger):
 
 
 def _fit_judge(course: Course, seed: int) -> tuple[Judge, metrics.Scores | None]:
+    n_words = len(course.reader.lexicon.stems)
     if min(len(course.examples), course.settings.held_out) < _FEWEST_TO_HOLD_OUT:
-        return Judge(built_in_ranker(), choose_cut(np.empty(0))), None
+        return Judge(built_in_ranker(), choose_cut(np.empty(0), n_words)), None
     trials = rehearse(course, seed)
     # Neither the scorers nor the reranker see the documents that give the validation scores.
     held = trials.documents[trials.plain]
@@ -90,7 +91,7 @@ def _fit_judge(course: Course, seed: int) -> tuple[Judge, metrics.Scores | None]
     ranker = fit_reranker(trials.take(~validating), seed)
     plain = trials.take(trials.plain)
     scores = ranker.probabilities(plain.evidence)
-    judge = Judge(ranker, choose_cut(relevance(plain.candidates, plain.evidence, scores)))
+    judge = Judge(ranker, choose_cut(relevance(plain.candidates, plain.evidence, scores), n_words))
     check = trials.take(validating & trials.plain)
     truth = course.examples.truth.take(check.documents)
     return judge, _validate(judge.judge(check.candidates, check.evidence), truth)

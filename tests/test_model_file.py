@@ -1,0 +1,74 @@
+"""A model file is whole or refused, and a failed save loses nothing."""
+
+import os
+import resource
+import subprocess
+import sys
+
+import pytest
+from corpora import posts, write_jsonl
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tagwright
+from tagwright import ModelFileError
+
+
+@given(place=st.floats(0, 1, exclude_max=True), cut=st.booleans(), near_start=st.booleans())
+def test_damage_anywhere_is_noticed(model_path, place, cut, near_start):
+    content = bytearray(model_path.read_bytes())
+    at = int(place * (2000 if near_start else len(content)))
+    content[at] ^= 1
+    damaged = model_path.with_name("damaged")
+    damaged.write_bytes(content[:at] if cut else content)
+    with pytest.raises(ModelFileError, match="damaged"):
+        tagwright.load(damaged)
+
+
+def test_a_newer_format_asks_for_an_upgrade(model_path, tmp_path):
+    newer = model_path.read_bytes().replace(b'\\"format\\":1', b'\\"format\\":9')
+    (tmp_path / "model").write_bytes(newer)
+    with pytest.raises(ModelFileError, match="Upgrade tagwright"):
+        tagwright.load(tmp_path / "model")
+
+
+def test_a_model_holds_no_running_text_or_user_id(tmp_path):
+    secret = tagwright.Document("the launch codeword", tags=["bread"], user="someone@example.org")
+    tagwright.train([*posts(30), secret]).save(tmp_path / "model")
+    content = (tmp_path / "model").read_bytes().replace(b"\0", b"")
+    assert b"bread" in content
+    assert b"codeword" not in content
+    assert b"someone" not in content
+
+
+def test_a_full_disk_leaves_the_previous_model(tagger, tmp_path):
+    data = write_jsonl(tmp_path / "posts.jsonl", posts(400))
+    (tmp_path / "model").write_bytes(b"previous")
+    done = subprocess.run(
+        [sys.executable, "-m", "tagwright", "train", data, "-o", tmp_path / "model"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2
+    assert f"{tmp_path / 'model'}: File too large" in done.stderr
+    assert (tmp_path / "model").read_bytes() == b"previous"
+    assert sorted(os.listdir(tmp_path)) == ["model", "posts.jsonl"]
+
+
+def test_an_interrupt_while_saving_leaves_the_previous_model(run, monkeypatch, tmp_path):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    data = write_jsonl(tmp_path / "posts.jsonl", posts(20))
+    (tmp_path / "model").write_bytes(b"previous")
+    monkeypatch.setattr(os, "fsync", interrupt)
+    run("train", data, "-o", tmp_path / "model", status=130)
+    assert (tmp_path / "model").read_bytes() == b"previous"
+    assert sorted(os.listdir(tmp_path)) == ["model", "posts.jsonl"]
+
+
+def test_saving_again_keeps_a_private_file_private(tagger, tmp_path):
+    (tmp_path / "model").touch(0o600)
+    tagger.save(tmp_path / "model")
+    assert (tmp_path / "model").stat().st_mode & 0o777 == 0o600

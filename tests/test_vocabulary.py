@@ -1,0 +1,90 @@
+"""Training with a vocabulary."""
+
+import pytest
+from corpora import posts, tags_of
+
+import tagwright
+from tagwright import Concept, Document, Vocabulary
+
+SKOS = """
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix : <http://example.org/> .
+:b a skos:Concept ; skos:prefLabel "Bread"@en, "Brot"@de ; skos:altLabel "sour loaves"@en .
+:c a skos:Concept ; skos:prefLabel "chess" .
+:k a skos:Concept ; skos:prefLabel "Kombucha"@en ; skos:altLabel "tea fungus"@en .
+:old a skos:Concept ; skos:prefLabel "camera"@en ; owl:deprecated true .
+"""
+
+
+@pytest.fixture(scope="module")
+def skos(tmp_path_factory):
+    path = tmp_path_factory.mktemp("skos") / "subjects.ttl"
+    path.write_text(SKOS)
+    return path
+
+
+@pytest.fixture(scope="module")
+def tagger(skos):
+    return tagwright.train(posts(400), vocabulary=skos)
+
+
+def test_a_suggestion_keeps_the_id_and_adds_the_label(tagger):
+    best = tagger.suggest("knead the dough")[0]
+    assert (best.tag, best.label) == ("http://example.org/b", "Bread")
+    assert tagger.suggest("pedal chain saddle")[0].label is None
+
+
+@pytest.mark.parametrize("text", ["Where can I buy kombucha?", "My tea fungus has turned blue"])
+def test_a_tag_with_no_example_is_suggested_by_name_or_synonym(tagger, text):
+    assert tags_of(tagger.suggest(text)) == ["http://example.org/k"]
+
+
+def test_a_deprecated_concept_is_never_suggested(tagger):
+    assert not {"camera", "http://example.org/old"} & set(
+        tags_of(tagger.suggest("my lens", top=99))
+    )
+
+
+@pytest.mark.parametrize(
+    "subject", ["http://example.org/b", "<http://example.org/b>", "BREAD", "Sour Loaves", "Brot"]
+)
+def test_a_subject_is_resolved_however_it_is_given(skos, subject):
+    assert tagwright.read_vocabulary(skos).resolve(subject) == ("http://example.org/b",)
+
+
+def test_labels_come_in_the_chosen_language(skos):
+    labels = [concept.label for concept in tagwright.read_vocabulary(skos, language="de").concepts]
+    assert labels[:2] == ["Brot", "chess"]
+
+
+def test_ids_are_never_folded():
+    vocabulary = Vocabulary([Concept("aB", "apples"), Concept("Ab", "bricks")])
+    corpus = [Document("fruit", tags=["aB"]), Document("walls", tags=["Ab"])]
+    assert tagwright.train(corpus, vocabulary=vocabulary).tags == ["aB", "Ab"]
+
+
+def test_only_merge_and_split_rows_take_effect(tmp_path):
+    (tmp_path / "merges.csv").write_text(
+        "variant,tag,status,score,reason\nbreads,bread,merge,1,\nloaves,breads,merge,1,\n"
+        "bread/chess,bread,split,1,\nbread/chess,chess,split,1,\nchest,chess,review,1,\n"
+    )
+    corpus = [Document("text", tags=[tag]) for tag in ["Loaves", "breads", "bread/chess", "chest"]]
+    tagger = tagwright.train(corpus, vocabulary=tmp_path / "merges.csv")
+    assert sorted(tagger.tags) == ["bread", "chess", "chest"]
+    assert [(row.tag, row.true) for row in tagwright.evaluate(tagger, corpus).tags][0] == (
+        "bread",
+        3,
+    )
+
+
+def test_merges_in_a_circle_make_one_tag():
+    vocabulary = Vocabulary(rewrites={"a": ("b",), "b": ("c",), "c": ("a",)})
+    assert len({vocabulary.resolve(tag) for tag in "abc"}) == 1
+
+
+def test_ignored_tags_are_left_out_of_training_and_evaluation():
+    corpus = [Document("dough", tags=["bread", "Duplicate", "status-done", "[wip]"])] * 3
+    tagger = tagwright.train(corpus, ignore_tags=["duplicate", "status-*", "[wip]"])
+    assert tagger.tags == ["bread"]
+    assert tagwright.evaluate(tagger, corpus).scores.at[1].macro_recall == 1
