@@ -72,7 +72,7 @@ def gather_rows(folder):
 
 def fit(rows):
     evidence, hits, importance = map(np.concatenate, zip(*rows, strict=True))
-    return fit_ranker(NAMES, evidence, hits, importance=importance, epochs=20, rate=0.003)
+    return fit_ranker(NAMES, evidence, hits, importance=importance, epochs=30, rate=0.003)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,6 @@ RESTING_SCORE = -1.3
 _CROWDING = 0.6
 _TYPICAL_IDF = 6.0
 _CENTROID_FLOOR = 0.03  # of a unit vector
-_MEAN_REMOVED = 0.9  # not all of it, or a tag on every document would have no centroid
 _SETTLED_MARGIN = 0.1
 _PIECES = 48
 
@@ -95,9 +94,10 @@ def _centroid(
         for i in range(features.starts[document], features.starts[document + 1]):
             weights[features.columns[i]] += features.values[i]
     columns, values = _take_out(features, documents, weights, spare)
-    length = 1e-6
+    # A tag on nearly every document is the mean document, and would be left with nothing.
+    length, removed = 1e-6, 1 - (len(documents) / len(features.starts)) ** 4
     for i in range(len(columns)):
-        values[i] = max(values[i] / len(documents) - _MEAN_REMOVED * mean[columns[i]], 0)
+        values[i] = max(values[i] / len(documents) - removed * mean[columns[i]], 0)
         length += values[i] * values[i]
     size = 0
     for i in range(len(columns)):

@@ -21,7 +21,9 @@ from tagwright.taggers.fast.knowledge import Knowledge
 _FOLDS = 5
 _DATED_FOLDS = 3  # each studies only what came before it, so the rest would have too little
 # How many of the held-out documents are shown again in the other ways that users ask.
-_WITH_GIVEN, _AS_TITLE, _ANONYMOUS = 0.2, 0.1, 0.3
+_WITH_GIVEN, _AS_TITLE, _AS_SCRAP, _ANONYMOUS = 0.2, 0.1, 0.05, 0.3
+_SMALL_FOLD = 400  # documents; a smaller fold shows a larger share of them again
+_LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 
 
 class Trials(NamedTuple):
@@ -72,28 +74,48 @@ def _folds(examples: Examples, wanted: int, seed: int) -> Iterator[tuple[Ints, A
 def _showings(
     examples: Examples, held: Ints, random: np.random.Generator
 ) -> Iterator[tuple[Ints, Corpus, Sparse]]:
-    """The documents as they are; some with a tag given; some as a title; some with no author."""
+    """The documents as they are, then some of them in each of the other ways that users ask."""
     corpus = examples.corpus.take(held)
     yield held, corpus, sparse.empty(len(held))
 
-    rows = np.flatnonzero(random.random(len(held)) < _WITH_GIVEN)
-    truth = examples.truth.take(held[rows])
-    revealed = random.random(len(truth.columns)) < 0.2
-    revealed[truth.starts[:-1] + random.integers(truth.lengths)] = True
-    if len(rows):
+    def some(share: float, eligible: Array | bool = True) -> Ints:
+        chance = max(share, min(share * _SMALL_FOLD / len(held), 5 * share))
+        return np.flatnonzero(eligible & (random.random(len(held)) < chance))
+
+    if len(rows := some(_WITH_GIVEN)):
+        truth = examples.truth.take(held[rows])
+        revealed = random.random(len(truth.columns)) < 0.2
+        revealed[truth.starts[:-1] + random.integers(truth.lengths)] = True
         yield held[rows], corpus.take(rows), truth.where(revealed)
 
     has_both = np.array([all(fields) for fields in zip(corpus.titles, corpus.texts, strict=True)])
-    if len(rows := np.flatnonzero(has_both & (random.random(len(held)) < _AS_TITLE))):
-        titles = replace(corpus.take(rows), texts=[""] * len(rows))
-        yield held[rows], titles, sparse.empty(len(rows))
+    if len(rows := some(_AS_TITLE, has_both)):
+        yield (
+            held[rows],
+            replace(corpus.take(rows), texts=[""] * len(rows)),
+            sparse.empty(len(rows)),
+        )
+
+    if len(rows := some(_AS_SCRAP)):
+        scraps = [_scrap(f"{corpus.titles[row]} {corpus.texts[row]}", random) for row in rows]
+        shown = replace(corpus.take(rows), titles=[""] * len(rows), texts=scraps)
+        yield held[rows], shown, sparse.empty(len(rows))
 
     signed = np.array([user is not None for user in corpus.users]) | ~np.isnan(corpus.dates)
-    if len(rows := np.flatnonzero(signed & (random.random(len(held)) < _ANONYMOUS))):
-        bare = replace(
-            corpus.take(rows), users=[None] * len(rows), dates=np.full(len(rows), np.nan)
+    if len(rows := some(_ANONYMOUS, signed)):
+        nobody, never = [None] * len(rows), np.full(len(rows), np.nan)
+        yield (
+            held[rows],
+            replace(corpus.take(rows), users=nobody, dates=never),
+            sparse.empty(len(rows)),
         )
-        yield held[rows], bare, sparse.empty(len(rows))
+
+
+def _scrap(text: str, random: np.random.Generator) -> str:
+    """A little of the text among made-up words. Without these the reranker could only guess
+    what to make of a text far less familiar than any in the corpus."""
+    strange = [random.bytes(8).translate(_LETTERS).decode() for _ in range(random.integers(8))]
+    return " ".join([text[: random.integers(15, 60)], *strange])
 
 
 def _examine(

@@ -10,7 +10,7 @@ from tagwright.taggers.fast.evidence import NAMES
 
 _CENTROID, _FAMILIARITY = NAMES.index("centroid"), NAMES.index("familiarity")
 _GIVEN_UP = 0.03  # the share of held-out documents that the cut may turn away
-_LOWEST_CUT, _HIGHEST_CUT = 0.01, 0.15
+_LOWEST_CUT, _HIGHEST_CUT = 0.015, 0.15
 _RICH_LEXICON = 10_000  # distinct words
 _LEADERS = 8
 

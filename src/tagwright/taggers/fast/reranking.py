@@ -4,32 +4,34 @@ import numpy as np
 
 from tagwright.compute.arrays import Array, Floats
 from tagwright.ranking import Ranker, fit_ranker
-from tagwright.taggers.fast.evidence import NAMES
 from tagwright.taggers.fast.rehearsal import Trials
 
 BUILT_IN = "built_in_ranker.json"
-_FEWEST_TRIALS = 150  # below this, fitting is more likely to spoil the built-in ranker
+_FEWEST_TRIALS = 100  # below this, fitting is more likely to spoil the built-in ranker
 _SURE_MISS, _LEAST_CHANCE = 0.05, 0.1
+_EPOCHS, _MOST_EPOCHS, _LEAST_ROWS_SEEN = 6, 40, 60_000
+_RATE = 0.002
+_ANCHOR = 2500  # the pull towards the built-in ranker, which weakens as the trials grow
 
 
-def built_in_ranker() -> Ranker:
-    return Ranker.built_in(__package__, BUILT_IN).reading(NAMES)
+def built_in_ranker(names: list[str]) -> Ranker:
+    return Ranker.built_in(__package__, BUILT_IN).reading(names)
 
 
-def fit_reranker(trials: Trials, seed: int) -> Ranker:
-    start = built_in_ranker()
-    if trials.plain.sum() < _FEWEST_TRIALS:
+def fit_reranker(start: Ranker, trials: Trials, seed: int) -> Ranker:
+    n_trials = int(trials.plain.sum())
+    if n_trials < _FEWEST_TRIALS:
         return start
     evidence, hits, importance = sample_rows(trials, start.probabilities(trials.evidence), seed)
     return fit_ranker(
-        NAMES,
+        start.inputs,
         evidence,
         hits,
         importance=importance,
         start=start,
-        epochs=6,
-        rate=0.002,
-        anchor=0.3,
+        epochs=min(max(_EPOCHS, _LEAST_ROWS_SEEN // len(hits)), _MOST_EPOCHS),
+        rate=_RATE,
+        anchor=_ANCHOR / n_trials,
         seed=seed,
     )
 

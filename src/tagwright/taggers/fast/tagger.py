@@ -83,12 +83,12 @@ class FastTagger(Tagger):
 def _fit_judge(course: Course, seed: int) -> tuple[Judge, metrics.Scores | None]:
     n_words = len(course.reader.lexicon.stems)
     if min(len(course.examples), course.settings.held_out) < _FEWEST_TO_HOLD_OUT:
-        return Judge(built_in_ranker(), choose_cut(np.empty(0), n_words)), None
+        return Judge(built_in_ranker(NAMES), choose_cut(np.empty(0), n_words)), None
     trials = rehearse(course, seed)
     # Neither the scorers nor the reranker see the documents that give the validation scores.
     held = trials.documents[trials.plain]
     validating = np.isin(trials.documents, held[: min(len(held) // 5, _MOST_TO_VALIDATE)])
-    ranker = fit_reranker(trials.take(~validating), seed)
+    ranker = fit_reranker(built_in_ranker(NAMES), trials.take(~validating), seed)
     plain = trials.take(trials.plain)
     scores = ranker.probabilities(plain.evidence)
     judge = Judge(ranker, choose_cut(relevance(plain.candidates, plain.evidence, scores), n_words))

@@ -147,7 +147,9 @@ def _add_given(
                 about, met = evidence[document, slot], value_at(together, partner, tag)
                 about.given_support = max(about.given_support, met / (uses[partner] + 2))
                 lift = _lift(met, uses[tag], uses[partner], n_documents)
-                about.given_lift += math.log(lift) / math.sqrt(len(chosen))
+                apart = uses[partner] - met, n_documents - uses[tag], uses[partner]
+                odds_ratio = lift / _lift(*apart, n_documents)
+                about.given_lift += math.log(odds_ratio) / math.sqrt(len(chosen))
                 about.given_count = math.log1p(len(chosen))
 
 
