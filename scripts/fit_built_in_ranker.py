@@ -1,10 +1,11 @@
-"""Fit the reranker that `fast` starts from, and uses as it is on a very small corpus.
+"""Fit the reranker that `fast` or `deep` starts from, and uses as it is on a very small corpus.
 
-    python scripts/fit_built_in_ranker.py DATA/text
+    python scripts/fit_built_in_ranker.py fast DATA/text/*
+    python scripts/fit_built_in_ranker.py deep DATA/text/{cooking,crypto,robotics,physics}
 
-Each folder of DATA/text holds a corpus: `train*`, and optionally `vocabulary.tsv`. Test parts are
-never read. Samples of many sizes are drawn, so that the ranker learns how far to trust each kind of
-evidence in a corpus of any size.
+Each folder holds a corpus: `train*`, and optionally `vocabulary.tsv`. Test parts are never read.
+Samples of many sizes are drawn, so that the ranker learns how far to trust each kind of evidence in
+a corpus of any size.
 """
 
 import argparse
@@ -15,11 +16,17 @@ import numpy as np
 
 import tagwright
 from tagwright.ranking import fit_ranker
-from tagwright.taggers import fast
+from tagwright.compute import sparse
+from tagwright.metrics import find_hits
+from tagwright.taggers import deep, fast
+from tagwright.taggers.base import Query
+from tagwright.taggers.deep.embedder import Embedder
+from tagwright.taggers.deep.settings import DeepSettings
+from tagwright.taggers.deep.tagger import DEEP_NAMES, Study
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.course import Course
 from tagwright.taggers.fast.evidence import NAMES
-from tagwright.taggers.fast.rehearsal import rehearse
+from tagwright.taggers.fast.rehearsal import Trials, plan_folds, rehearse
 from tagwright.taggers.fast.reranking import BUILT_IN, sample_rows
 from tagwright.taggers.fast.settings import FastSettings
 
@@ -28,7 +35,9 @@ SAMPLES = [
     (25, None, 16), (25, 2, 8), (25, 6, 10), (100, None, 6), (100, 3, 3), (100, 20, 5),
     (500, None, 2), (500, 8, 1), (500, 50, 1), (2500, None, 1), (2500, 30, 1), (15_000, None, 1),
 ]  # fmt: skip
+COLD_STARTS = [None, None, None, 3, 3, 8, 8, 8, 20, 20, 60, 60]  # likewise the tags to keep
 HELD_OUT = 2000
+MOST_TO_ENCODE = 15_000
 
 
 def draw(whole, size, n_tags, random):
@@ -50,34 +59,63 @@ def draw(whole, size, n_tags, random):
         listed = set()
     known = whole.tags.vocabulary.by_id
     concepts = [known.get(tag) or tagwright.Concept(tag) for tag in sorted(listed)]
-    return Examples.of(
+    return Examples.for_training(
         replace(whole.corpus.take(rows), tags=tags), tagwright.Vocabulary(concepts), []
     )
 
 
-def gather_rows(folder):
+def gather_rows(folder, embedder):
     random = np.random.default_rng(0)
     vocabulary = tagwright.read_vocabulary(*folder.glob("vocabulary.tsv"))
-    whole = Examples.of(tagwright.read(*folder.glob("train*")), vocabulary, [])
+    whole = Examples.for_training(tagwright.read(*folder.glob("train*")), vocabulary, [])
+    if embedder:
+        whole = whole.take(whole.holdout_order(0)[:MOST_TO_ENCODE][::-1])
     for size, n_tags, repeats in SAMPLES:
         for seed in range(repeats):
             examples = draw(whole, size, n_tags, random)
-            held_out = HELD_OUT if size > 2500 else HELD_OUT // 2
-            trials = rehearse(Course.prepare(examples, FastSettings(held_out=held_out), seed), seed)
-            by_place = np.broadcast_to(
-                0.25 / (1 + np.arange(trials.hits.shape[1])), trials.hits.shape
-            )
-            yield sample_rows(trials, by_place, seed)
+            course = Course.prepare(examples, DeepSettings() if embedder else FastSettings(), seed)
+            folds = plan_folds(examples, HELD_OUT if size > 2500 else HELD_OUT // 2, seed)
+            witness_of = Study.of(examples, embedder, False).witness if embedder else None
+            if trials := rehearse(course, folds, seed, witness_of):
+                yield thin_out(trials, seed)
+    for seed, n_tags in enumerate(COLD_STARTS if embedder else ()):
+        yield thin_out(start_cold(draw(whole, 150, n_tags, random), embedder, seed), seed)
 
 
-def fit(rows):
+def start_cold(examples, embedder, seed):
+    """Trials of a model that knows the tags' names and no document."""
+    tags = examples.tags
+    concepts = [tags.vocabulary.by_id.get(tag) or tagwright.Concept(tag) for tag in tags.names]
+    tags = replace(tags, vocabulary=tagwright.Vocabulary(concepts))
+    names_only = Examples.of(examples.corpus.take([]), tags)
+    course = Course.prepare(names_only, DeepSettings(), seed)
+    witness = Study.of(names_only, embedder, False).witness(np.empty(0, bool))
+    query = Query(examples.corpus, sparse.empty(len(examples)), None)
+    case = course.teach(np.empty(0, bool)).examine(query, witness)
+    rows, hits = np.arange(len(examples)), find_hits(case.candidates, examples.truth)
+    return Trials(rows, rows >= 0, case.candidates, case.numbers, hits)
+
+
+def thin_out(trials, seed):
+    by_place = 0.25 / (1 + np.arange(trials.hits.shape[1]))
+    return sample_rows(trials, np.broadcast_to(by_place, trials.hits.shape), seed)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=["fast", "deep"])
+    parser.add_argument("corpora", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    embedder, names, package = None, NAMES, fast
+    if arguments.model == "deep":
+        embedder, names, package = Embedder.open("english"), DEEP_NAMES, deep
+        embedder.seen = {}
+    rows = [rows for folder in arguments.corpora for rows in gather_rows(folder, embedder)]
     evidence, hits, importance = map(np.concatenate, zip(*rows, strict=True))
-    return fit_ranker(NAMES, evidence, hits, importance=importance, epochs=30, rate=0.003)
+    ranker = fit_ranker(names, evidence, hits, importance=importance, epochs=30, rate=0.003)
+    ranker.weights[0][~evidence.any(axis=0)] = 0  # evidence that never occurred is worth nothing
+    Path(package.__file__).with_name(BUILT_IN).write_bytes(ranker.to_json() + b"\n")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    folders = sorted(parser.parse_args().corpora.iterdir())
-    ranker = fit([rows for folder in folders for rows in gather_rows(folder)])
-    Path(fast.__file__).with_name(BUILT_IN).write_bytes(ranker.to_json() + b"\n")
+    main()

@@ -28,3 +28,13 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Wait for any other process that is reading, changing and replacing this file."""
+    from filelock import FileLock
+
+    target = Path(path).resolve()
+    with FileLock(target.with_name(f".{target.name}.lock")):
+        yield

@@ -22,6 +22,7 @@ class Concept(msgspec.Struct, frozen=True, omit_defaults=True):
     label: str | None = None
     synonyms: tuple[str, ...] = ()
     deprecated: bool = False
+    description: str | None = None
 
 
 @dataclass(frozen=True)
@@ -114,4 +115,11 @@ def _settle(claims: Iterable[tuple[str, tuple[bool, bool], str]]) -> dict[str, s
 def _combine(first: Concept, second: Concept) -> Concept:
     names = dict.fromkeys((first.label, second.label, *first.synonyms, *second.synonyms))
     label, *synonyms = [name for name in names if name] or [""]
-    return Concept(first.id, label or None, tuple(synonyms), first.deprecated or second.deprecated)
+    deprecated = first.deprecated or second.deprecated
+    return Concept(
+        first.id,
+        label or None,
+        tuple(synonyms),
+        deprecated,
+        first.description or second.description,
+    )

@@ -42,6 +42,12 @@ def add_product(rows: Sparse, row: int, matrix: Sparse, totals: Floats) -> None:
 
 
 @kernel
+def add_products(rows: Sparse, matrix: Sparse, totals: Floats) -> None:
+    for row in range(len(totals)):
+        add_product(rows, row, matrix, totals[row])
+
+
+@kernel
 def value_at(matrix: Sparse, row: int, column: int) -> float:
     """One cell of a matrix whose rows are sorted by column."""
     low, size = matrix.starts[row], matrix.starts[row + 1] - matrix.starts[row]

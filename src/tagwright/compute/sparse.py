@@ -50,6 +50,18 @@ class Sparse(NamedTuple):
     def column_sums(self, n_columns: int) -> Floats:
         return np.asarray(self.to_scipy(n_columns).T @ np.ones(self.n_rows, np.float32))
 
+    def square_sums(self, n_columns: int) -> Floats:
+        return self._replace(values=self.values**2).column_sums(n_columns)
+
+    def keeping(self, columns: Ints) -> "Sparse":
+        """Only the columns that this mask marks, renumbered."""
+        kept = self.where(columns[self.columns])
+        return kept._replace(columns=(columns.cumsum() - 1).astype(np.uint32)[kept.columns])
+
+    def with_rows(self, n_rows: int) -> "Sparse":
+        """Empty rows added at the end."""
+        return self._replace(starts=padded(self.starts, n_rows + 1, self.starts[-1]))
+
     def transposed(self, n_columns: int) -> "Sparse":
         return from_scipy(self.to_scipy(n_columns).T)
 
@@ -67,6 +79,18 @@ def offsets(lengths: Ints | Sequence[int]) -> Ints:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def padded(array: Floats, length: int, value: float = 0) -> Floats:
+    if length == len(array):
+        return array
+    return np.concatenate(
+        [array, np.full((length - len(array), *array.shape[1:]), value, array.dtype)]
+    )
+
+
+def add(first: Sparse, second: Sparse, n_columns: int) -> Sparse:
+    return from_scipy(first.to_scipy(n_columns) + second.to_scipy(n_columns))
 
 
 def empty(n_rows: int) -> Sparse:

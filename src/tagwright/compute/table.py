@@ -1,5 +1,6 @@
 """Numbering 64-bit hashes."""
 
+import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +43,13 @@ class KeyTable:
         numbers = np.empty(len(keys), np.int32)
         self.keys = self._room[: _add(self.slots, self._room, len(self), keys, numbers)]
         return numbers
+
+    def including(self, keys: Keys) -> "KeyTable":
+        """As `add`, but on a copy, which is quicker than building a table afresh."""
+        table = copy.copy(self)
+        table.slots, table._room = self.slots.copy(), self._room.copy()
+        table.add(keys)
+        return table
 
     def _reserve(self, n_keys: int) -> None:
         # At most a third full, so that most searches end at their first slot.

@@ -8,7 +8,7 @@ from tagwright.compute.sparse import Sparse
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.taggers.base import Documents, Tagger
-from tagwright.taggers.examples import fingerprints
+from tagwright.taggers.examples import Examples, fingerprints
 from tagwright.taggers.tagset import TagSet
 
 
@@ -38,11 +38,10 @@ def evaluate(tagger: Tagger, documents: Documents) -> Evaluation:
     """Compare a model's suggestions with the documents' own tags."""
     everything = Corpus.of(documents)
     tags = tagger.record.tags.including(everything.tags)
-    truth = tags.number(everything.tags)
-    tagged = np.flatnonzero(truth.lengths)
-    if not len(tagged):
+    examples = Examples.of(everything, tags)
+    if not len(examples):
         raise InputError(f"None of the {len(everything):,} documents has a tag to compare with.")
-    corpus, truth = everything.take(tagged), truth.take(tagged)
+    corpus, truth = examples.corpus, examples.truth
     chosen, seen = tagger.rank(corpus, None), tagger.record.fingerprints
     return Evaluation(
         model=tagger.model,

@@ -34,6 +34,8 @@ class Ranker:
 
     def reading(self, inputs: list[str]) -> "Ranker":
         """The same function of a wider or reordered list of evidence; new inputs count for 0."""
+        if inputs == self.inputs:
+            return self
         first = np.zeros((len(inputs), self.weights[0].shape[1]), np.float32)
         first[[inputs.index(name) for name in self.inputs]] = self.weights[0]
         return Ranker(inputs, [first, *self.weights[1:]], self.biases)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -55,6 +55,7 @@ class Tagger(ABC):
 
     settings_type: ClassVar[type[Settings]]
     state_type: ClassVar[type]  # a dataclass of arrays and plain values: all that was learned
+    names_suffice: ClassVar[bool] = False  # whether it can train on a vocabulary alone
     threaded: ClassVar[bool] = True  # False for a model whose library runs its own threads
 
     def __init__(self, model: str, settings: Any, record: Record, state: Any) -> None:
@@ -80,6 +81,10 @@ class Tagger(ABC):
     @property
     def validation(self) -> Scores | None:
         return self.record.validation
+
+    def snapshot(self) -> Self:
+        """The model as it is now, unaffected by whatever another thread has it learn."""
+        return self
 
     def knows(self, tag: str) -> bool:
         return bool(self.record.tags.find([tag]))
@@ -124,7 +129,7 @@ class Tagger(ABC):
     ) -> list[list[Suggestion]]:
         """As `suggest`, for each document. With `build_on_tags`, its own tags count as given."""
         _check_request(top, min_score, given, exclude)
-        corpus = Corpus.of(documents)
+        corpus, self = Corpus.of(documents), self.snapshot()
         top = top and min(int(top), len(self.record.tags))
         excluded = np.array(self.record.tags.find(exclude) if exclude else (), np.uint32)
 
@@ -143,6 +148,8 @@ class Tagger(ABC):
     def rank(self, corpus: Corpus, top: int | None) -> Ranking:
         """As `suggest_many`, but as arrays of tag numbers."""
 
+        self = self.snapshot()
+
         def rank(batch: Corpus) -> Ranking:
             query = Query(batch, sparse.empty(len(batch)), top)
             return select(self.score(query), query.given, np.empty(0, np.uint32), top)
@@ -155,8 +162,28 @@ class Tagger(ABC):
             whole.tags[block], whole.scores[block], start = tags, scores, start + len(tags)
         return whole
 
+    def learn(
+        self, documents: Documents = (), rejected: Documents = (), feedback_id: int | None = None
+    ) -> None:
+        """Learn from more tagged documents, and from `rejected` ones, whose tags are wrong.
+
+        `feedback_id` is saved with the model as `record.last_feedback`.
+        """
+        raise self._cannot("learn from more documents", "with the new documents added")
+
+    def forget(self, *, tags: Sequence[str] = (), users: Sequence[str] = ()) -> None:
+        """Remove tags, or users' histories, from the model."""
+        raise self._cannot("forget", "with --ignore-tag, or without that user's documents")
+
+    def _cannot(self, action: str, cure: str) -> InputError:
+        return InputError(
+            f"A model of the kind {self.model} cannot {action}. Train it again {cure}, "
+            "or use fast or deep."
+        )
+
     def save(self, path: PathLike) -> None:
         """Write the model to one file. If that fails, any earlier file there is left as it was."""
+        self = self.snapshot()
         parts = {"settings": self.settings, "record": self.record, "state": self.state}
         write_model(path, self.model, parts)
 

@@ -23,27 +23,40 @@ class Examples:
     truth: Sparse  # each document's tag numbers
 
     @classmethod
-    def of(cls, corpus: Corpus, vocabulary: Vocabulary, ignored: Sequence[str]) -> Self:
+    def of(cls, corpus: Corpus, tags: TagSet) -> Self:
         """Keep the documents that have tags: an untagged one says nothing about absent tags."""
-        tags = TagSet.gather(corpus.tags, vocabulary, ignored)
         everything = cls(corpus, tags, tags.number(corpus.tags))
         tagged = np.flatnonzero(everything.truth.lengths)
-        if not len(tagged):
+        return everything if len(tagged) == len(corpus) else everything.take(tagged)
+
+    @classmethod
+    def for_training(
+        cls,
+        corpus: Corpus,
+        vocabulary: Vocabulary,
+        ignored: Sequence[str],
+        names_suffice: bool = False,
+    ) -> Self:
+        examples = cls.of(corpus, TagSet.gather(corpus.tags, vocabulary, ignored))
+        if not len(examples) and not (names_suffice and len(examples.tags)):
             left = " that is not ignored or deprecated" if any(corpus.tags) else ""
             raise InputError(
-                f"None of the {len(corpus):,} documents has a tag{left}. "
-                "Training needs tagged documents."
+                f"None of the {len(corpus):,} documents has a tag{left}. Training needs tagged "
+                "documents; only the deep model can do with a vocabulary alone."
             )
-        if len(tagged) == len(corpus):
-            return everything
-        log.info(f"Left out {len(corpus) - len(tagged):,} untagged documents.")
-        return everything.take(tagged)
+        if len(examples) < len(corpus):
+            log.info(f"Left out {len(corpus) - len(examples):,} untagged documents.")
+        return examples
 
     def __len__(self) -> int:
         return len(self.corpus)
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.corpus.take(rows), self.tags, self.truth.take(rows))
+
+    @property
+    def tags_per_document(self) -> float:
+        return len(self.truth.columns) / max(len(self), 1)
 
     @property
     def is_dated(self) -> bool:

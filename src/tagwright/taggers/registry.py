@@ -19,6 +19,7 @@ from tagwright.vocabulary import Vocabulary
 # Named, not imported, so that a model's libraries load only when it is used.
 MODELS = {
     "fast": "tagwright.taggers.fast.tagger:FastTagger",
+    "deep": "tagwright.taggers.deep.tagger:DeepTagger",
 }
 
 
@@ -51,7 +52,9 @@ def train(
         vocabulary = [vocabulary]
     if not isinstance(vocabulary, Vocabulary):
         vocabulary = read_vocabulary(*vocabulary)
-    examples = Examples.of(Corpus.of(documents), vocabulary, ignore_tags)
+    examples = Examples.for_training(
+        Corpus.of(documents), vocabulary, ignore_tags, kind.names_suffice
+    )
     state, validation = kind.fit(examples, chosen, int(seed))
     trained_on = None if chosen.shareable else np.sort(fingerprints(examples.corpus))
     record = Record(examples.tags, int(seed), len(examples), validation, trained_on)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import translate
 from functools import cached_property
 from itertools import chain
@@ -26,17 +26,8 @@ class TagSet:
         cls, tag_lists: Iterable[Sequence[str]], vocabulary: Vocabulary, ignored: Sequence[str]
     ) -> Self:
         """The tags in use, commonest first, then those that only the vocabulary has."""
-        rules = cls([], vocabulary, list(ignored))
-        uses = Counter(chain.from_iterable(tag_lists))
         listed = chain(vocabulary.by_id, *vocabulary.rewrites.values(), *vocabulary.edges)
-        spellings: dict[str, Counter[str]] = defaultdict(Counter)
-        for typed, count in chain(uses.items(), ((tag, 0) for tag in listed)):
-            for tag in rules.resolve(typed):
-                spellings[vocabulary.key(tag)][tag] += count
-        ranked = sorted(spellings.values(), key=lambda counts: -counts.total())
-        return cls(
-            [max(counts, key=counts.__getitem__) for counts in ranked], vocabulary, rules.ignored
-        )
+        return cls([], vocabulary, list(ignored)).including(tag_lists, listed)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -63,11 +54,17 @@ class TagSet:
         flatten, numbers_of = chain.from_iterable, numbers.__getitem__
         return from_lists([sorted(set(flatten(map(numbers_of, tags)))) for tags in tag_lists])
 
-    def including(self, tag_lists: Iterable[Sequence[str]]) -> "TagSet":
-        """The same tags under the same numbers, then any new ones among these."""
-        met = TagSet.gather(tag_lists, self.vocabulary, self.ignored).names
-        new = [tag for tag in met if self.vocabulary.key(tag) not in self._numbers]
-        return TagSet(self.names + new, self.vocabulary, self.ignored)
+    def including(self, tag_lists: Iterable[Sequence[str]], listed: Iterable[str] = ()) -> Self:
+        """The same tags under the same numbers, then any new ones, in their commonest spelling."""
+        uses = Counter(chain.from_iterable(tag_lists))
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for typed, count in chain(uses.items(), ((tag, 0) for tag in listed)):
+            for tag in self.resolve(typed):
+                if (key := self.vocabulary.key(tag)) not in self._numbers:
+                    spellings[key][tag] += count
+        ranked = sorted(spellings.values(), key=lambda counts: -counts.total())
+        new = [max(counts, key=counts.__getitem__) for counts in ranked]
+        return replace(self, names=self.names + new) if new else self
 
     def wordings(self) -> list[list[str]]:
         """For each tag, the ways a text may name it, the main one first."""

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys
 from tagwright.compute.kernel import kernel
-from tagwright.compute.sparse import Sparse, stack
+from tagwright.compute.sparse import Sparse, padded, stack
 from tagwright.compute.table import KeyTable, mix
 from tagwright.compute.threads import in_threads
 from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, SOLO, TRAITS
@@ -85,6 +85,14 @@ class FeatureSpace:
 
     def __len__(self) -> int:
         return len(self.idf)
+
+    def including(self, keys: Keys) -> Self:
+        """A space that also has these features, as rare ones. No known feature changes."""
+        new = keys[self.table.find(keys) < 0]
+        if not len(new):
+            return self
+        table = self.table.including(new)
+        return replace(self, table=table, idf=padded(self.idf, len(table), self.unseen_idf))
 
     def weigh(self, found: Occurrences) -> Sparse:
         return self._weigh(found.starts, self.table.find(found.keys), found.blocks)

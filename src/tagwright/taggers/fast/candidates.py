@@ -22,15 +22,17 @@ def pick_candidates(
     features: Sparse,
     n_tags: int,
     weights: Sparse,
+    changes: Sparse,
     centroids: Sparse,
     name_parts: Sparse,
     mentioned: Sparse,
     habits: Sparse,
+    nominated: Sparse,
     widths: Ints,
     candidates: Ints,
     evidence: Evidence,
 ) -> None:
-    """Fill the first `widths[d]` slots of each document that has a known feature, best first.
+    """Fill the first `widths[d]` slots of each document that anything speaks for, best first.
 
     `mentioned` holds the precision of each mention, and `habits` the author's shares.
     """
@@ -39,12 +41,15 @@ def pick_candidates(
     best_scores = np.empty(candidates.shape[1], np.float32)
     present = Sparse(features.starts, features.columns, np.ones(len(features.values), np.float32))
     for document in range(len(candidates)):
-        if features.starts[document] == features.starts[document + 1]:
+        unknown = features.starts[document] == features.starts[document + 1]
+        if unknown and nominated.starts[document] == nominated.starts[document + 1]:
             continue
         fill(linear, np.float32(RESTING_SCORE))
         fill(centroid, np.float32(0))
         fill(names, np.float32(0))
         add_product(features, document, weights, linear)
+        if len(changes.values):
+            add_product(features, document, changes, linear)
         add_product(features, document, centroids, centroid)
         add_product(present, document, name_parts, names)
         grams = names[2 * n_tags :]
@@ -59,9 +64,11 @@ def pick_candidates(
             priority[tag] = max(priority[tag], raised)
         for i in range(habits.starts[document], habits.starts[document + 1]):
             priority[habits.columns[i]] += _PER_HABIT * math.sqrt(habits.values[i])
+        for i in range(nominated.starts[document], nominated.starts[document + 1]):
+            priority[nominated.columns[i]] += nominated.values[i]
         best = candidates[document, : widths[document]]
         pick_best(priority, best, best_scores[: len(best)])
-        familiarity = _familiarity(features, document, weights)
+        familiarity = _familiarity(features, document, weights, changes)
         first_linear, second_linear = _two_best(linear, best, np.float32(RESTING_SCORE))
         first_centroid, second_centroid = _two_best(centroid, best, np.float32(0))
         for slot, tag in enumerate(best):
@@ -84,16 +91,15 @@ def _two_best(scores: Floats, tags: Ints, floor: np.float32) -> tuple[np.float32
 
 
 @kernel
-def _familiarity(features: Sparse, document: int, weights: Sparse) -> float:
+def _familiarity(features: Sparse, document: int, weights: Sparse, changes: Sparse) -> float:
     """The squared length of the part of a document's vector that some scorer has a weight for."""
     total = 0.0
     for i in range(features.starts[document], features.starts[document + 1]):
         column = features.columns[i]
-        total += (
-            features.values[i]
-            * features.values[i]
-            * (weights.starts[column + 1] > weights.starts[column])
-        )
+        weighted = weights.starts[column + 1] > weights.starts[column]
+        if len(changes.values):
+            weighted |= changes.starts[column + 1] > changes.starts[column]
+        total += features.values[i] * features.values[i] * weighted
     return total
 
 

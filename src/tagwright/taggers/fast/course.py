@@ -8,10 +8,12 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats
 from tagwright.compute.sparse import Sparse
+from tagwright.errors import InputError
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.history import Histories
 from tagwright.taggers.fast.knowledge import Knowledge
 from tagwright.taggers.fast.linear import Solver, fit_centroids, fit_scorers, make_solver
+from tagwright.taggers.fast.memory import Memory
 from tagwright.taggers.fast.negatives import nearest_tags, plan_lessons
 from tagwright.taggers.fast.reader import Reader
 from tagwright.taggers.fast.settings import FastSettings
@@ -30,6 +32,7 @@ class Course:
     features: Sparse  # the documents, then each tag's name as one more example of the tag
     mentions: Sparse
     mean: Floats  # of the features
+    squares: Floats
     centroids: Sparse  # of all the documents
     lessons: Sparse
     solver: Solver
@@ -42,10 +45,15 @@ class Course:
         wordings = examples.tags.wordings()
         reader, features, mentions = Reader.fit(examples.corpus, wordings, settings.language)
         truth = sparse.stack([examples.truth, sparse.from_lists([[tag] for tag in range(n_tags)])])
+        if len(examples) and not features.starts[len(examples)]:
+            raise InputError("None of the tagged documents has any text to learn from.")
         mean = features.column_sums(len(reader.space)) / features.n_rows
-        solver = make_solver(features, reader.space.idf, settings, seed)
-        centroids = fit_centroids(features, truth.transposed(n_tags), mean)
-        count = settings.negatives + round(examples.truth.lengths.mean())
+        squares = features.square_sums(len(mean))
+        # The floor rises slowly with the corpus, or the cost of scoring a document would.
+        floor = settings.prune * (features.n_rows / 10_000) ** 0.16
+        solver = make_solver(squares, reader.space.idf, floor, settings, seed)
+        centroids = fit_centroids(features, truth.transposed(n_tags), mean, features.n_rows)
+        count = settings.negatives + round(examples.tags_per_document)
         rivals = nearest_tags(features, centroids, n_tags, count)
         if n_tags > count:
             shape = features.n_rows, _RANDOM_NEGATIVES
@@ -63,6 +71,7 @@ class Course:
             features,
             mentions,
             mean,
+            squares,
             centroids,
             lessons,
             solver,
@@ -72,7 +81,13 @@ class Course:
     @property
     def width(self) -> int:
         """Candidates per document: more where documents have many tags."""
-        return max(self.settings.candidates, round(4 * self.examples.truth.lengths.mean()))
+        return max(self.settings.candidates, round(4 * self.examples.tags_per_document))
+
+    def memory(self) -> Memory:
+        blank = Memory(self.mean, self.squares, sparse.empty(0), sparse.empty(0))
+        if self.settings.shareable:
+            return blank
+        return blank.remembering(self.features, self.examples.truth, self.solver.seed)
 
     def teach(self, studied: Array) -> Knowledge:
         """Fit knowledge to the documents that `studied` marks."""
@@ -83,7 +98,8 @@ class Course:
             lessons = lessons.where(
                 np.concatenate([studied, np.ones(n_tags, bool)])[lessons.columns]
             )
-            centroids = fit_centroids(self.features, lessons.where(lessons.values > 0), self.mean)
+            members = lessons.where(lessons.values > 0)
+            centroids = fit_centroids(self.features, members, self.mean, len(rows) + n_tags)
         usage = Usage.count(truth, self.mentions.take(rows), n_tags)
         dates = corpus.dates[rows]
         known = dates[~np.isnan(dates)]
@@ -93,6 +109,7 @@ class Course:
         return Knowledge(
             reader=self.reader,
             weights=weights,
+            changes=sparse.empty(weights.n_rows),
             centroids=centroids,
             typical=weights.to_scipy(n_tags).T @ self.mean,
             usage=usage,

@@ -1,6 +1,7 @@
 """Explaining a suggestion from the weights and the evidence that scored it."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,17 +28,25 @@ _GROUPS = {
     "history": ("history_share", "history_rate", "history_recency"),
     "trend": kinds.TREND_EVIDENCE,
 }
-_WITHOUT = np.array(
-    [[name not in group for name in kinds.NAMES] for group in [(), *_GROUPS.values()]], np.float32
-)
 
 
 class Explainer:
     """Explains the tags of one batch."""
 
-    def __init__(self, knowledge: Knowledge, ranker: Ranker, tags: TagSet, query: Query) -> None:
+    groups: ClassVar[dict[str, tuple[str, ...]]] = _GROUPS
+
+    def __init__(
+        self, knowledge: Knowledge, ranker: Ranker, tags: TagSet, query: Query, case: Case
+    ) -> None:
         self.knowledge, self.ranker, self.tags, self.query = knowledge, ranker, tags, query
-        self.case: Case = knowledge.examine(query)
+        self.case = case
+        self.without = np.array(
+            [
+                [name not in group for name in ranker.inputs]
+                for group in [(), *self.groups.values()]
+            ],
+            np.float32,
+        )
         found = self.case.reading.occurrences
         self.columns = knowledge.reader.space.table.find(found.keys)
         self.is_pair = found.blocks == PAIR
@@ -45,9 +54,9 @@ class Explainer:
     def explain(self, document: int, tag: int) -> Explanation:
         slot = self.case.candidates[document].tolist().index(tag)
         whole, *without = self.ranker.probabilities(
-            kinds.as_numbers(self.case.evidence)[document, slot] * _WITHOUT
+            self.case.numbers[document, slot] * self.without
         ).tolist()
-        effects = {group: whole - score for group, score in zip(_GROUPS, without, strict=True)}
+        effects = {group: whole - score for group, score in zip(self.groups, without, strict=True)}
         reasons = [
             Reason(text, effects[group])
             for group, text in self._facts(document, slot, tag)
@@ -59,7 +68,8 @@ class Explainer:
         """Each word's part of the linear score: a feature's part is split among its words."""
         words, found, features, _ = self.case.reading
         columns, values = features.row(document)
-        parts = values * column_at(self.knowledge.weights, columns, tag)
+        layers = self.knowledge.weights, self.knowledge.changes
+        parts = values * sum(column_at(weights, columns, tag) for weights in layers)
         own = np.arange(*found.starts[document : document + 2])
         own = own[self.columns[own] >= 0]
         _, feature, repeats = np.unique(self.columns[own], return_inverse=True, return_counts=True)

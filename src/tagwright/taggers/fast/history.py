@@ -12,6 +12,7 @@ from tagwright.compute.arrays import Floats, Ints, Keys
 from tagwright.compute.kernel import kernel
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.table import KeyTable
+from tagwright.errors import InputError
 from tagwright.taggers.examples import hash_text
 from tagwright.taggers.fast.evidence import Evidence, slot_among
 
@@ -43,6 +44,39 @@ class Histories:
         order = signed[np.lexsort((times[signed], numbers))]
         starts = sparse.offsets(np.bincount(numbers, minlength=len(authors)))
         return cls(authors, starts, times[order], truth.take(order))
+
+    def adding(self, users: Sequence[str | None], times: Floats, truth: Sparse) -> "Histories":
+        signed = np.flatnonzero([user is not None for user in users])
+        if not len(signed):
+            return self
+        keys = _hashed(users)[signed]
+        authors = self.authors.including(keys)
+        numbers, starts = (
+            authors.find(keys),
+            sparse.padded(self.starts, len(authors) + 1, self.starts[-1]),
+        )
+        by_author = np.lexsort((times[signed], numbers))
+        new, numbers = signed[by_author], numbers[by_author]
+        places = [
+            starts[author]
+            + self.times[starts[author] : starts[author + 1]].searchsorted(time, "right")
+            for author, time in zip(numbers, times[new], strict=True)
+        ]
+        order = np.insert(np.arange(len(self.times)), places, len(self.times) + new)
+        starts = starts + sparse.offsets(np.bincount(numbers, minlength=len(authors)))
+        all_times, all_tags = np.concatenate([self.times, times]), sparse.stack([self.tags, truth])
+        return Histories(authors, starts, all_times[order], all_tags.take(order))
+
+    def without(self, users: Sequence[str]) -> "Histories":
+        numbers = self.authors.find(_hashed(users))
+        if numbers.min(initial=0) < 0:
+            raise InputError(f"The model has no history of the user {users[numbers.argmin()]!r}.")
+        kept, written = ~np.isin(np.arange(len(self.authors)), numbers), np.diff(self.starts)
+        rows = np.flatnonzero(np.repeat(kept, written))
+        authors = KeyTable(self.authors.keys[kept])
+        return Histories(
+            authors, sparse.offsets(written[kept]), self.times[rows], self.tags.take(rows)
+        )
 
     def recall(self, users: Sequence[str | None], now: Floats, n_tags: int) -> Habits:
         authors = self.authors.find(_hashed(users))

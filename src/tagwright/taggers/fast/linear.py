@@ -24,9 +24,9 @@ RESTING_SCORE = -1.3
 # weight by its feature's summed square does their work: it is the diagonal of their squared loss.
 _CROWDING = 0.6
 _TYPICAL_IDF = 6.0
-_CENTROID_FLOOR = 0.03  # of a unit vector
+CENTROID_FLOOR = 0.03  # of a unit vector
 _SETTLED_MARGIN = 0.1
-_PIECES = 48
+_MOST_PIECES, _LEAST_PIECE = 48, 2000  # the least is in documents; each piece needs scratch
 
 
 class Solver(NamedTuple):
@@ -37,46 +37,61 @@ class Solver(NamedTuple):
     floors: Floats  # by feature: the least weight worth keeping
 
 
-def make_solver(features: Sparse, idf: Floats, settings: FastSettings, seed: int) -> Solver:
-    squares = features._replace(values=features.values**2).column_sums(len(idf))
-    # A common feature has small values, so its weight must be larger to matter. The floor also
-    # rises slowly with the corpus, or the weights per feature, and the cost of scoring, would.
-    floors = settings.prune * (features.n_rows / 10_000) ** 0.16 * _TYPICAL_IDF / idf
+def make_solver(
+    squares: Floats, idf: Floats, floor: float, settings: FastSettings, seed: int
+) -> Solver:
+    # A common feature has small values, so its weight must be larger to matter.
+    floors = floor * _TYPICAL_IDF / idf
     return Solver(settings.cost, settings.passes, seed, 1 / (1 + _CROWDING * squares), floors)
 
 
-def fit_centroids(features: Sparse, members: Sparse, mean: Floats) -> Sparse:
+def fit_centroids(features: Sparse, members: Sparse, mean: Floats, n_documents: int) -> Sparse:
     """What sets each tag's documents apart from the mean document, as a unit vector, by feature."""
 
     def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
-        return _centroid(features, members, tag, mean, scratch, spare)
+        return _centroid(features, members, tag, mean, n_documents, scratch, spare)
 
-    return _fit_each(fit, members.n_rows, len(mean), "Finding centroids")
+    return _fit_each(fit, members, len(mean), "Finding centroids")
 
 
-def fit_scorers(features: Sparse, lessons: Sparse, solver: Solver) -> Sparse:
-    """Fit each tag to its row of `lessons`: documents marked +1 or -1. Gives weights by feature."""
+def fit_scorers(
+    features: Sparse,
+    lessons: Sparse,
+    solver: Solver,
+    scores: Floats | None = None,
+    costs: Floats | None = None,
+) -> Sparse:
+    """Fit each tag to its row of `lessons`: documents marked +1 or -1. Gives weights by feature.
+
+    To correct scorers that exist, give their `scores` beside the lessons' values. `costs` scale
+    the solver's, by tag.
+    """
+    before = np.empty(0, np.float32) if scores is None else scores
 
     def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
-        return _solve(features, lessons, tag, solver, scratch, spare)
+        cost = solver.cost * (1.0 if costs is None else float(costs[tag]))
+        return _solve(features, lessons, before, tag, cost, solver, scratch, spare)
 
-    return _fit_each(fit, lessons.n_rows, len(solver.floors), "Fitting scorers")
+    return _fit_each(fit, lessons, len(solver.floors), "Fitting scorers")
 
 
 def _fit_each(
     fit: Callable[[int, Floats, Ints], tuple[Ints, Floats]],
-    n_tags: int,
+    members: Sparse,
     n_features: int,
     task: str,
 ) -> Sparse:
+    n_tags = members.n_rows
+    n_pieces = min(n_tags, _MOST_PIECES, 1 + int(members.starts[-1]) // _LEAST_PIECE)
+
     def fit_piece(first: int) -> list[tuple[Ints, Floats]]:
         scratch, spare = np.zeros(n_features, np.float32), np.empty(n_features + 1, np.uint32)
         # Tags come commonest first, so taking every nth evens out the pieces.
-        return [fit(tag, scratch, spare) for tag in range(first, n_tags, _PIECES)]
+        return [fit(tag, scratch, spare) for tag in range(first, n_tags, n_pieces)]
 
     fitted: list[Any] = [None] * n_tags
-    for first, piece in enumerate(in_threads(fit_piece, range(min(n_tags, _PIECES)), task)):
-        fitted[first::_PIECES] = piece
+    for first, piece in enumerate(in_threads(fit_piece, range(n_pieces), task)):
+        fitted[first::n_pieces] = piece
     columns, values = zip(*fitted, strict=True)
     by_tag = Sparse(
         offsets(list(map(len, columns))), np.concatenate(columns), np.concatenate(values)
@@ -87,7 +102,13 @@ def _fit_each(
 
 @kernel
 def _centroid(
-    features: Sparse, members: Sparse, tag: int, mean: Floats, weights: Floats, spare: Ints
+    features: Sparse,
+    members: Sparse,
+    tag: int,
+    mean: Floats,
+    n_documents: int,
+    weights: Floats,
+    spare: Ints,
 ) -> tuple[Ints, Floats]:
     documents = members.columns[members.starts[tag] : members.starts[tag + 1]]
     for document in documents:
@@ -95,20 +116,27 @@ def _centroid(
             weights[features.columns[i]] += features.values[i]
     columns, values = _take_out(features, documents, weights, spare)
     # A tag on nearly every document is the mean document, and would be left with nothing.
-    length, removed = 1e-6, 1 - (len(documents) / len(features.starts)) ** 4
+    length, removed = 1e-6, 1 - (len(documents) / (n_documents + 1)) ** 4
     for i in range(len(columns)):
         values[i] = max(values[i] / len(documents) - removed * mean[columns[i]], 0)
         length += values[i] * values[i]
     size = 0
     for i in range(len(columns)):
         columns[size], values[size] = columns[i], values[i] / math.sqrt(length)
-        size += values[size] > _CENTROID_FLOOR
+        size += values[size] > CENTROID_FLOOR
     return columns[:size].copy(), values[:size].copy()
 
 
 @kernel
 def _solve(
-    features: Sparse, lessons: Sparse, tag: int, solver: Solver, weights: Floats, spare: Ints
+    features: Sparse,
+    lessons: Sparse,
+    before: Floats,
+    tag: int,
+    cost: float,
+    solver: Solver,
+    weights: Floats,
+    spare: Ints,
 ) -> tuple[Ints, Floats]:
     """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008)."""
     documents = lessons.columns[lessons.starts[tag] : lessons.starts[tag + 1]]
@@ -117,7 +145,7 @@ def _solve(
     order, n_active = np.empty(len(documents), np.uint32), len(documents)
     for i in range(n_active):
         order[i] = i
-    softness, random = 0.5 / solver.cost, mix(solver.seed, tag)
+    softness, random = 0.5 / cost, mix(solver.seed, tag)
     for done in range(solver.passes):
         for i in range(1, n_active):
             random = mix(random, 0)
@@ -128,7 +156,8 @@ def _solve(
             prefetch(features.starts, documents[order[min(turn + 6, n_active - 1)]])
             prefetch_row(features, documents[order[min(turn + 2, n_active - 1)]])
             i = order[turn]
-            score = RESTING_SCORE + _dot(features, documents[i], weights)
+            score = before[lessons.starts[tag] + i] if len(before) else RESTING_SCORE
+            score += _dot(features, documents[i], weights)
             slope = signs[i] * score - 1 + softness * duals[i]
             if slope < 0 or duals[i] > 0:
                 if curvatures[i] == 0:

@@ -1,6 +1,6 @@
 """Evidence on documents that the scorers did not see, which is what the reranker learns from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -15,9 +15,10 @@ from tagwright.metrics import find_hits
 from tagwright.taggers.base import Query
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.course import Course
-from tagwright.taggers.fast.evidence import as_numbers
 from tagwright.taggers.fast.knowledge import Knowledge
+from tagwright.taggers.fast.witness import Witness
 
+_FEWEST_TO_HOLD_OUT = 10
 _FOLDS = 5
 _DATED_FOLDS = 3  # each studies only what came before it, so the rest would have too little
 # How many of the held-out documents are shown again in the other ways that users ask.
@@ -43,32 +44,46 @@ class Trials(NamedTuple):
         return type(self)(*(column[rows] for column in self))
 
 
-def rehearse(course: Course, seed: int) -> Trials:
-    """The plain trials come in hold-out order: for a dated corpus, the latest first."""
+class Fold(NamedTuple):
+    held: Ints
+    studied: Array  # a mask over the examples
+
+
+def plan_folds(examples: Examples, wanted: int, seed: int) -> list[Fold]:
+    """Hold out about `wanted` documents in all. A dated corpus gives its latest first."""
+    if min(len(examples), wanted) < _FEWEST_TO_HOLD_OUT:
+        return []
+    order, dated = examples.holdout_order(seed), examples.is_dated
+    size, folds = min(wanted, len(examples) // _FOLDS), []
+    for fold in range(min(round(wanted / size), _DATED_FOLDS if dated else _FOLDS)):
+        start, end = fold * size, (fold + 1) * size
+        studied = np.ones(len(examples), bool)
+        studied[order[0 if dated else start : end]] = False
+        folds.append(Fold(order[start:end], studied))
+    return folds
+
+
+def rehearse(
+    course: Course,
+    folds: list[Fold],
+    seed: int,
+    witness_of: Callable[[Array], Witness] | None = None,
+) -> Trials | None:
+    """The plain trials come in the folds' order. `witness_of` learns from the studied documents."""
     examples, random = course.examples, np.random.default_rng(seed)
     # A tag that only held-out documents have would not exist yet, unless a vocabulary lists it.
     listed = np.array([tag in examples.tags.vocabulary.by_id for tag in examples.tags.names])
     listed[np.setdiff1d(np.arange(len(listed)), examples.truth.columns)] = True
     parts = []
-    for held, studied in _folds(examples, course.settings.held_out, seed):
-        knowledge = course.teach(studied)
+    for held, studied in folds:
+        knowledge, witness = course.teach(studied), witness_of(studied) if witness_of else None
         known = listed | (knowledge.usage.uses > 0)
         for number, (rows, corpus, given) in enumerate(_showings(examples, held, random)):
-            candidates, evidence = _examine(knowledge, corpus, given, course.width)
+            candidates, evidence = _examine(knowledge, witness, corpus, given)
             candidates[~known[candidates] | find_hits(candidates, given)] = -1
             hits = find_hits(candidates, examples.truth.take(rows))
             parts.append(Trials(rows, np.full(len(rows), number == 0), candidates, evidence, hits))
-    return Trials.join(parts)
-
-
-def _folds(examples: Examples, wanted: int, seed: int) -> Iterator[tuple[Ints, Array]]:
-    order, dated = examples.holdout_order(seed), examples.is_dated
-    size = min(wanted, len(examples) // _FOLDS)
-    for fold in range(min(round(wanted / size), _DATED_FOLDS if dated else _FOLDS)):
-        start, end = fold * size, (fold + 1) * size
-        studied = np.ones(len(examples), bool)
-        studied[order[0 if dated else start : end]] = False
-        yield order[start:end], studied
+    return Trials.join(parts) if parts else None
 
 
 def _showings(
@@ -119,11 +134,12 @@ def _scrap(text: str, random: np.random.Generator) -> str:
 
 
 def _examine(
-    knowledge: Knowledge, corpus: Corpus, given: Sparse, width: int
+    knowledge: Knowledge, witness: Witness | None, corpus: Corpus, given: Sparse
 ) -> tuple[Ints, Floats]:
     def examine(rows: slice) -> tuple[Ints, Floats]:
-        case = knowledge.examine(Query(corpus.take(rows), given.take(rows), None))
-        return case.candidates[:, :width], as_numbers(case.evidence)[:, :width]
+        case = knowledge.examine(Query(corpus.take(rows), given.take(rows), None), witness)
+        return case.candidates[:, : knowledge.width], case.numbers[:, : knowledge.width]
 
-    candidates, evidence = zip(*in_threads(examine, corpus.batches()), strict=True)
+    batches = in_threads(examine, corpus.batches(), "Rehearsing", threaded=witness is None)
+    candidates, evidence = zip(*batches, strict=True)
     return np.concatenate(candidates), np.concatenate(evidence)

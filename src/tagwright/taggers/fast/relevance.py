@@ -20,7 +20,8 @@ def relevance(candidates: Ints, evidence: Floats, scores: Floats) -> Floats:
     real = candidates[:, :_LEADERS] >= 0
     likeliest = (scores[:, :_LEADERS] * real).max(axis=1)
     nearest = (evidence[:, :_LEADERS, _CENTROID] * real).max(axis=1)
-    return np.asarray(likeliest * nearest * evidence[:, 0, _FAMILIARITY])
+    kinship = evidence[:, 0, len(NAMES)] if evidence.shape[2] > len(NAMES) else 0
+    return np.asarray(likeliest * (nearest * evidence[:, 0, _FAMILIARITY] + kinship))
 
 
 def choose_cut(held_out: Floats, n_words: int) -> float:

@@ -14,8 +14,8 @@ _RATE = 0.002
 _ANCHOR = 2500  # the pull towards the built-in ranker, which weakens as the trials grow
 
 
-def built_in_ranker(names: list[str]) -> Ranker:
-    return Ranker.built_in(__package__, BUILT_IN).reading(names)
+def built_in_ranker(package: str, names: list[str]) -> Ranker:
+    return Ranker.built_in(package, BUILT_IN).reading(names)
 
 
 def fit_reranker(start: Ranker, trials: Trials, seed: int) -> Ranker:

@@ -1,103 +1,104 @@
 """The `fast` model behind the Tagger contract."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
-from tagwright import metrics
 from tagwright.compute import sparse
-from tagwright.compute.arrays import Floats, Ints
-from tagwright.compute.sparse import Sparse
-from tagwright.ranking import Ranker
-from tagwright.taggers.base import Query, Tagger
+from tagwright.compute.arrays import Array, Ints
+from tagwright.metrics import Scores, find_hits
+from tagwright.taggers.base import Query
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.course import Course
-from tagwright.taggers.fast.evidence import NAMES, as_numbers
+from tagwright.taggers.fast.evidence import NAMES
 from tagwright.taggers.fast.explanation import Explainer
-from tagwright.taggers.fast.knowledge import Knowledge
-from tagwright.taggers.fast.rehearsal import rehearse
-from tagwright.taggers.fast.relevance import choose_cut, relevance
-from tagwright.taggers.fast.replay import Replay
-from tagwright.taggers.fast.reranking import built_in_ranker, fit_reranker
+from tagwright.taggers.fast.forgetting import keep_tags
+from tagwright.taggers.fast.judge import Judge
+from tagwright.taggers.fast.knowledge import Case, Knowledge
+from tagwright.taggers.fast.learning import learn
+from tagwright.taggers.fast.memory import Memory
+from tagwright.taggers.fast.rehearsal import plan_folds, rehearse
+from tagwright.taggers.fast.reranking import built_in_ranker
 from tagwright.taggers.fast.settings import FastSettings
-from tagwright.taggers.selection import BY_EXPECTED_F1, Candidates, select
+from tagwright.taggers.learner import Learner
+from tagwright.taggers.selection import Candidates
 from tagwright.taggers.suggestion import Explanation
+from tagwright.taggers.tagset import TagSet
 
-_FEWEST_TO_HOLD_OUT = 10
-_MOST_TO_VALIDATE = 1000
-
-
-@dataclass(eq=False)
-class Judge:
-    """Turns evidence into probabilities, and decides whether a text is related at all."""
-
-    ranker: Ranker
-    cut: float  # the least relevance at which a set of tags is offered
-
-    def __post_init__(self) -> None:
-        self.ranker = self.ranker.reading(NAMES)
-
-    def judge(self, candidates: Ints, evidence: Floats) -> Candidates:
-        scores = self.ranker.probabilities(evidence)
-        related = relevance(candidates, evidence, scores) >= self.cut
-        return Candidates(candidates, scores, related * np.int32(BY_EXPECTED_F1))
+_MOST_TO_RECALIBRATE = 500
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class FastState:
     knowledge: Knowledge
     judge: Judge
-    replay: Replay | None  # None in a shareable model
+    memory: Memory
 
 
-class FastTagger(Tagger):
-    settings_type = FastSettings
-    state_type = FastState
+class FastTagger(Learner):
+    settings_type: ClassVar[type[FastSettings]] = FastSettings
+    state_type: ClassVar[type[FastState]] = FastState
+    evidence_names: ClassVar[list[str]] = NAMES
+    explainer_type: ClassVar[type[Explainer]] = Explainer
     state: FastState
 
     @classmethod
     def fit(
         cls, examples: Examples, settings: FastSettings, seed: int
-    ) -> tuple[FastState, metrics.Scores | None]:
+    ) -> tuple[FastState, Scores | None]:
         course = Course.prepare(examples, settings, seed)
-        judge, scores = _fit_judge(course, seed)
-        replay = (
-            None if settings.shareable else Replay.sample(course.features, examples.truth, seed)
-        )
-        return FastState(course.teach(np.ones(len(examples), bool)), judge, replay), scores
+        trials = rehearse(course, plan_folds(examples, settings.held_out, seed), seed)
+        judge, scores = Judge.fit(built_in_ranker(__package__, NAMES), course, trials, seed)
+        return FastState(course.teach(np.ones(len(examples), bool)), judge, course.memory()), scores
 
     def score(self, query: Query) -> Candidates:
-        case = self.state.knowledge.examine(query)
-        return self.state.judge.judge(case.candidates, as_numbers(case.evidence))
+        case = self.examine(query)
+        return self.judge.judge(case.candidates, case.numbers)
 
     def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
-        explainer = Explainer(
-            self.state.knowledge, self.state.judge.ranker, self.record.tags, query
+        case = self.examine(query)
+        explainer = self.explainer_type(
+            self.state.knowledge, self.judge.ranker, self.record.tags, query, case
         )
         return [
             [explainer.explain(document, tag) for tag in tags if tag >= 0]
             for document, tags in enumerate(shown.tolist())
         ]
 
+    def examine(self, query: Query) -> Case:
+        return self.state.knowledge.examine(query)
 
-def _fit_judge(course: Course, seed: int) -> tuple[Judge, metrics.Scores | None]:
-    n_words = len(course.reader.lexicon.stems)
-    if min(len(course.examples), course.settings.held_out) < _FEWEST_TO_HOLD_OUT:
-        return Judge(built_in_ranker(NAMES), choose_cut(np.empty(0), n_words)), None
-    trials = rehearse(course, seed)
-    # Neither the scorers nor the reranker see the documents that give the validation scores.
-    held = trials.documents[trials.plain]
-    validating = np.isin(trials.documents, held[: min(len(held) // 5, _MOST_TO_VALIDATE)])
-    ranker = fit_reranker(built_in_ranker(NAMES), trials.take(~validating), seed)
-    plain = trials.take(trials.plain)
-    scores = ranker.probabilities(plain.evidence)
-    judge = Judge(ranker, choose_cut(relevance(plain.candidates, plain.evidence, scores), n_words))
-    check = trials.take(validating & trials.plain)
-    truth = course.examples.truth.take(check.documents)
-    return judge, _validate(judge.judge(check.candidates, check.evidence), truth)
+    @property
+    def judge(self) -> Judge:
+        return self.state.judge.reading(self.evidence_names)
 
+    def learned(self, accepted: Examples, rejected: Examples) -> FastState:
+        knowledge, memory = learn(
+            self.state.knowledge, self.state.memory, accepted, rejected, self.settings
+        )
+        judge = self._recalibrated(accepted)
+        return replace(self.state, knowledge=knowledge, memory=memory, judge=judge)
 
-def _validate(candidates: Candidates, truth: Sparse) -> metrics.Scores:
-    plainly = sparse.empty(truth.n_rows), np.empty(0, np.uint32)
-    best = select(candidates, *plainly, top=metrics.DEPTH)
-    return metrics.score(best, select(candidates, *plainly), truth)
+    def _recalibrated(self, accepted: Examples) -> Judge:
+        # A document with a tag that the model has never seen used was bound to go wrong.
+        unseen = sparse.padded(self.state.knowledge.usage.uses, len(accepted.tags)) == 0
+        fair = accepted.truth.where(unseen[accepted.truth.columns]).lengths == 0
+        sample = accepted.take(np.flatnonzero(fair)[-_MOST_TO_RECALIBRATE:])
+        if not len(sample):
+            return self.judge
+        case = self.examine(Query(sample.corpus, sparse.empty(len(sample)), None))
+        real = case.candidates >= 0
+        return self.judge.recalibrated(
+            case.numbers[real], find_hits(case.candidates, sample.truth)[real]
+        )
+
+    def keeping_tags(self, kept: Array, tags: TagSet) -> FastState:
+        knowledge, memory = keep_tags(self.state.knowledge, self.state.memory, kept, tags)
+        return replace(self.state, knowledge=knowledge, memory=memory)
+
+    def without_users(self, users: Sequence[str]) -> FastState:
+        knowledge = self.state.knowledge
+        histories = knowledge.histories.without(users)
+        return replace(self.state, knowledge=replace(knowledge, histories=histories))

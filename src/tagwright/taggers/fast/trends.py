@@ -35,6 +35,27 @@ class Trends:
         periods = np.searchsorted(ends, dates[dated])[used.row_numbers()]
         return cls(ends, sparse.from_pairs(periods, used.columns, (len(ends), n_tags)), n_tags)
 
+    def adding(self, dates: Floats, truth: Sparse) -> "Trends":
+        """Count more documents. Later ones fill the last period, then open another."""
+        dated = np.flatnonzero(~np.isnan(dates))
+        if not len(self.ends) or not len(dated):
+            return self
+        used = truth.take(dated[np.argsort(dates[dated], kind="stable")])
+        when = np.sort(dates[dated])[used.row_numbers()]
+        sizes = np.bincount(self.counts.row_numbers(), self.counts.values, len(self.ends))
+        later, ends, full = when[when > self.ends[-1]], self.ends, max(int(np.median(sizes)), 1)
+        if len(later):
+            room = max(full - int(sizes[-1]), 0)
+            cuts = later[room - 1 if room else full - 1 :: full]
+            ends = np.unique(np.concatenate([ends[: -1 if room else None], cuts, later[-1:]]))
+        periods = np.concatenate([self.counts.row_numbers(), np.searchsorted(ends, when)])
+        dropped = max(len(ends) - 2 * _PERIODS, 0)  # the oldest periods are joined
+        tags = np.concatenate([self.counts.columns, used.columns])
+        values = np.concatenate([self.counts.values, used.values])
+        shape = len(ends) - dropped, self.n_tags
+        counts = sparse.from_pairs((periods - dropped).clip(0), tags, shape, values)
+        return Trends(ends[dropped:], counts, self.n_tags)
+
     @cached_property
     def table(self) -> Floats:
         """[period, tag, short or long]: the log ratio of a tag's recent uses to its usual share."""

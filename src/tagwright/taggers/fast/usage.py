@@ -1,7 +1,7 @@
 """How tags have been used: alone, together, and where texts mention them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -38,6 +38,23 @@ class Usage:
         mentioned, meant = np.zeros((2, n_tags, 2), np.float32)
         _count_mentions(truth, mentions, mentioned, meant)
         return cls(truth.n_rows, together.diagonal(), sparse.from_scipy(together), mentioned, meant)
+
+    def __add__(self, more: "Usage") -> "Usage":
+        together = sparse.add(self.together, more.together, len(self.uses))
+        mentions = self.mentioned + more.mentioned, self.meant + more.meant
+        return Usage(self.documents + more.documents, self.uses + more.uses, together, *mentions)
+
+    def refusing(self, wrong: Sparse, mentions: Sparse) -> "Usage":
+        """Count each mention of a tag that was rejected as one that did not mean it."""
+        _, refused = counts = np.zeros((2, *self.meant.shape), np.float32)
+        _count_mentions(wrong, mentions, *counts)
+        return replace(self, mentioned=self.mentioned + refused)
+
+    def grown(self, n_tags: int) -> "Usage":
+        uses, mentioned, meant = (
+            sparse.padded(counts, n_tags) for counts in (self.uses, self.mentioned, self.meant)
+        )
+        return Usage(self.documents, uses, self.together.with_rows(n_tags), mentioned, meant)
 
     @cached_property
     def mention_records(self) -> Floats:

@@ -1,0 +1,58 @@
+"""tagwright learn"""
+
+from pathlib import Path
+
+import click
+
+from tagwright.cli import options
+from tagwright.cli.terminal import show
+from tagwright.files import locked
+
+
+@click.command()
+@options.model_file
+@click.argument("data", nargs=-1, type=options.READABLE)
+@click.option("--rejected", multiple=True, type=options.READABLE, help="Documents with wrong tags.")
+@click.option("--forget-tag", multiple=True, metavar="TAG", help="A tag to remove from the model.")
+@click.option("--forget-user", multiple=True, metavar="ID", help="A user's history to remove.")
+def learn(
+    model: Path,
+    data: tuple[Path, ...],
+    rejected: tuple[Path, ...],
+    forget_tag: tuple[str, ...],
+    forget_user: tuple[str, ...],
+) -> None:
+    """Teach a model more tagged documents, without the corpus that it was trained on.
+
+    Each document of --rejected lists tags that do not belong to it.
+
+    \b
+    Examples:
+      tagwright learn posts.tagwright this-week.jsonl --rejected mistakes.jsonl
+      tagwright learn posts.tagwright --forget-tag homework --forget-user 1042
+    """
+    if not (data or rejected or forget_tag or forget_user):
+        raise click.UsageError("Give DATA, --rejected, --forget-tag or --forget-user.")
+    import tagwright
+
+    corpus, refused = tagwright.read(*data), tagwright.read(*rejected)
+    with locked(model):
+        tagger = tagwright.load(model)
+        before = tagger.record
+        if data or rejected:
+            tagger.learn(corpus, refused)
+        n_learned, new_tags = (
+            tagger.record.documents - before.documents,
+            tagger.tags[len(before.tags) :],
+        )
+        if forget_tag or forget_user:
+            tagger.forget(tags=forget_tag, users=forget_user)
+        tagger.save(model)
+    if data or rejected:
+        n_refused = sum(tagger.knows(tag) for tags in refused.tags for tag in tags)
+        show(
+            f"Learned {n_learned:,} of {len(corpus):,} documents, {len(new_tags):,} new tags "
+            f"and {n_refused:,} rejections."
+        )
+    if forget_tag or forget_user:
+        show(f"Removed {', '.join([*forget_tag, *(f'user {user}' for user in forget_user)])}.")

@@ -1,0 +1,167 @@
+"""The `deep` model behind the Tagger contract."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import ClassVar
+
+import numpy as np
+
+from tagwright.compute.arrays import Array, Floats
+from tagwright.errors import TagwrightError
+from tagwright.extras import require
+from tagwright.metrics import Scores
+from tagwright.taggers.base import Query
+from tagwright.taggers.deep.embedder import Embedder
+from tagwright.taggers.deep.meaning import MEANING_EVIDENCE, NONSENSE, Meaning
+from tagwright.taggers.deep.settings import DeepSettings
+from tagwright.taggers.examples import Examples
+from tagwright.taggers.fast.course import Course
+from tagwright.taggers.fast.evidence import NAMES
+from tagwright.taggers.fast.explanation import Explainer
+from tagwright.taggers.fast.judge import Judge
+from tagwright.taggers.fast.knowledge import Case
+from tagwright.taggers.fast.rehearsal import plan_folds, rehearse
+from tagwright.taggers.fast.reranking import built_in_ranker
+from tagwright.taggers.fast.tagger import FastState, FastTagger
+from tagwright.taggers.fast.witness import Witness
+from tagwright.taggers.tagset import TagSet
+
+DEEP_NAMES = [*NAMES, *MEANING_EVIDENCE]
+_FEWEST_TO_FINETUNE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class DeepState(FastState):
+    embedder: Embedder
+    meaning: Meaning
+
+
+@dataclass(frozen=True)
+class Study:
+    """A corpus encoded once, from any part of which meaning can then be drawn."""
+
+    examples: Examples
+    embedder: Embedder
+    blank: Meaning
+    vectors: Floats
+    shareable: bool
+
+    @classmethod
+    def of(
+        cls, examples: Examples, embedder: Embedder, shareable: bool, head: Floats | None = None
+    ) -> "Study":
+        blank = Meaning.blank(embedder.tags(examples.tags), embedder.texts(NONSENSE), head)
+        return cls(examples, embedder, blank, embedder.documents(examples.corpus), shareable)
+
+    def meaning(self, studied: Array) -> Meaning:
+        truth = self.examples.truth.take(np.flatnonzero(studied))
+        return self.blank.adding(self.vectors[studied], truth, self.shareable)
+
+    def witness(self, studied: Array) -> Witness:
+        return _witness(self.embedder, self.meaning(studied))
+
+
+class DeepExplainer(Explainer):
+    groups: ClassVar = Explainer.groups | {
+        "name": ("name_likeness", "name_standing"),
+        "neighbours": ("votes", "close_votes"),
+    }
+
+    def _facts(self, document: int, slot: int, tag: int) -> Iterator[tuple[str, str]]:
+        yield from super()._facts(document, slot, tag)
+        about = dict(zip(self.ranker.inputs, self.case.numbers[document, slot], strict=True))
+        if about["name_standing"] > 0.3:
+            yield "name", "the text is close in meaning to its name"
+        if about["votes"] ** 2 >= 0.05:
+            yield (
+                "neighbours",
+                f"{about['votes'] ** 2:.0%} of the documents nearest in meaning have it",
+            )
+
+
+class DeepTagger(FastTagger):
+    settings_type = DeepSettings
+    state_type = DeepState
+    names_suffice = True
+    threaded = False
+    evidence_names = DEEP_NAMES
+    explainer_type = DeepExplainer
+    state: DeepState
+
+    @classmethod
+    def fit(
+        cls, examples: Examples, settings: DeepSettings, seed: int
+    ) -> tuple[DeepState, Scores | None]:  # type: ignore[override]
+        require("encoder", "onnxruntime")
+        course = Course.prepare(examples, settings, seed)
+        name = _choose_encoder(course) if settings.encoder == "auto" else settings.encoder
+        folds, head = plan_folds(examples, settings.held_out, seed), None
+        try:
+            if _wants_finetuning(settings, examples):
+                require("finetune", "torch", "transformers")
+                from tagwright.taggers.deep.finetuning import finetune
+
+                # One fold only: the reranker must learn from documents new to the encoder.
+                folds = plan_folds(examples, min(settings.held_out, len(examples) // 6), seed)[:1]
+                studied = folds[0].studied if folds else np.ones(len(examples), bool)
+                embedder, head = finetune(
+                    name, examples.take(np.flatnonzero(studied)), settings, seed
+                )
+            else:
+                embedder = Embedder.open(name)
+        except TagwrightError as error:
+            raise type(error)(f"{error} The fast model needs no encoder.") from None
+        embedder.seen = {}
+        study = Study.of(examples, embedder, settings.shareable, head)
+        trials = rehearse(course, folds, seed, study.witness)
+        embedder.seen = None
+        judge, scores = Judge.fit(built_in_ranker(__package__, DEEP_NAMES), course, trials, seed)
+        everything = np.ones(len(examples), bool)
+        parts = course.teach(everything), judge, course.memory()
+        return DeepState(*parts, embedder, study.meaning(everything)), scores
+
+    def examine(self, query: Query) -> Case:
+        return self.state.knowledge.examine(
+            query, _witness(self.state.embedder, self.state.meaning)
+        )
+
+    def learned(self, accepted: Examples, rejected: Examples) -> DeepState:
+        embedder, meaning = self.state.embedder, self.state.meaning
+        if len(accepted.tags) > len(meaning.names):
+            meaning = meaning.with_tags(embedder.tags(accepted.tags, len(meaning.names)))
+        vectors = embedder.documents(accepted.corpus)
+        meaning = meaning.adding(vectors, accepted.truth, self.settings.shareable)
+        return replace(super().learned(accepted, rejected), meaning=meaning)
+
+    def keeping_tags(self, kept: Array, tags: TagSet) -> DeepState:
+        return replace(super().keeping_tags(kept, tags), meaning=self.state.meaning.keeping(kept))
+
+
+def _witness(embedder: Embedder, meaning: Meaning) -> Witness:
+    return lambda corpus: meaning.testify(embedder.documents(corpus))
+
+
+def _choose_encoder(course: Course) -> str:
+    corpus = course.examples.corpus
+    sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 500))
+    names = [own[0] for own in course.examples.tags.wordings()]
+    text = "".join(sample.titles + sample.texts or names)
+    plain = len(text.encode("ascii", "ignore")) >= 0.99 * len(text)
+    return (
+        "english"
+        if plain and course.reader.lexicon.languages in ([], ["english"])
+        else "multilingual"
+    )
+
+
+def _wants_finetuning(settings: DeepSettings, examples: Examples) -> bool:
+    if settings.finetune is not None:
+        return settings.finetune and len(examples) > 0
+    if len(examples) < _FEWEST_TO_FINETUNE or not (
+        find_spec("torch") and find_spec("transformers")
+    ):
+        return False
+    import torch
+
+    return torch.cuda.is_available()

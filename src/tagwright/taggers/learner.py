@@ -1,0 +1,80 @@
+"""The part of the contract that lets a model keep learning."""
+
+import copy
+import threading
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from tagwright.compute.arrays import Array
+from tagwright.corpus import Corpus
+from tagwright.errors import InputError
+from tagwright.taggers.base import Documents, Record, Tagger
+from tagwright.taggers.examples import Examples, fingerprints
+from tagwright.taggers.tagset import TagSet
+
+_STAGE, _MOST_STAGES = 300, 30
+_one_change_at_a_time = threading.Lock()
+
+
+class Learner(Tagger):
+    """A model that builds a new state from its present one, which it leaves untouched."""
+
+    @abstractmethod
+    def learned(self, accepted: Examples, rejected: Examples) -> Any:
+        """The examples' tags are the model's, followed by any new ones."""
+
+    @abstractmethod
+    def keeping_tags(self, kept: Array, tags: TagSet) -> Any:
+        """`kept` marks the present tags that make up `tags`."""
+
+    @abstractmethod
+    def without_users(self, users: Sequence[str]) -> Any: ...
+
+    def snapshot(self) -> Self:
+        return copy.copy(self)
+
+    def learn(
+        self, documents: Documents = (), rejected: Documents = (), feedback_id: int | None = None
+    ) -> None:
+        corpus, refused = Corpus.of(documents), Corpus.of(rejected)
+        with _one_change_at_a_time:
+            record, tags = self.record, self.record.tags.including(corpus.tags)
+            accepted = Examples.of(corpus, tags)
+            draft, nothing = self.snapshot(), accepted.take(np.empty(0, np.intp))
+            # In stages, so that the model is checked against each before it learns it.
+            stages = np.array_split(
+                np.arange(len(accepted)), 1 + min(len(accepted) // _STAGE, _MOST_STAGES)
+            )
+            for rows in stages:
+                wrong = Examples.of(refused, tags) if rows is stages[-1] else nothing
+                draft._become(replace(record, tags=tags), draft.learned(accepted.take(rows), wrong))
+            record = replace(record, tags=tags, documents=record.documents + len(accepted))
+            if record.fingerprints is not None:
+                seen = [record.fingerprints, fingerprints(accepted.corpus)]
+                record.fingerprints = np.concatenate(seen)
+            if feedback_id is not None:
+                record.last_feedback = feedback_id
+            self._become(record, draft.state)
+
+    def forget(self, *, tags: Sequence[str] = (), users: Sequence[str] = ()) -> None:
+        if isinstance(tags, str) or isinstance(users, str):
+            raise InputError("tags and users take a list, not a string.")
+        with _one_change_at_a_time:
+            draft, known = self.snapshot(), self.record.tags
+            if unknown := [tag for tag in tags if not self.knows(tag)]:
+                raise InputError(f"The model has no tag {unknown[0]!r}.")
+            kept = ~np.isin(np.arange(len(known)), known.find(tags))
+            if not kept.any():
+                raise InputError("That would leave the model with no tag.")
+            if tags:
+                left = replace(known, names=[known.names[number] for number in kept.nonzero()[0]])
+                draft._become(replace(self.record, tags=left), self.keeping_tags(kept, left))
+            self._become(draft.record, draft.without_users(list(map(str, users))))
+
+    def _become(self, record: Record, state: Any) -> None:
+        # One step, so that no snapshot has the tags of one state and the arrays of another.
+        self.__dict__.update(record=record, state=state)
