@@ -57,6 +57,8 @@ class Corpus:
     tags: list[Sequence[str]]
     users: list[str | None]
     dates: np.ndarray[Any, Any]
+    # The uses that each row stands for, in a plain list of tags. None means one each.
+    counts: np.ndarray[Any, Any] | None = None
 
     @classmethod
     def of(cls, documents: "Iterable[Document | str] | Corpus", first_id: int = 1) -> "Corpus":
@@ -89,17 +91,28 @@ class Corpus:
             name: list(chain.from_iterable(getattr(part, name) for part in parts))
             for name in _COLUMNS
         }
-        return cls(**columns, dates=np.concatenate([np.empty(0), *(part.dates for part in parts)]))
+        dates, counts = np.concatenate([np.empty(0), *(part.dates for part in parts)]), None
+        if any(part.counts is not None for part in parts):
+            counts = np.concatenate([part.uses for part in parts])
+        return cls(**columns, dates=dates, counts=counts)
+
+    @property
+    def uses(self) -> np.ndarray[Any, Any]:
+        """The uses that each row stands for, whether or not there are `counts`."""
+        return np.ones(len(self), np.int64) if self.counts is None else self.counts
 
     def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:
         """The documents at these positions, in this order."""
         if isinstance(rows, slice):
             columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
-            return replace(self, **columns, dates=self.dates[rows])
-        positions = np.asarray(rows, dtype=np.intp)
-        picked = positions.tolist()
-        columns = {name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS}
-        return replace(self, **columns, dates=self.dates[positions])
+        else:
+            rows = np.asarray(rows, dtype=np.intp)
+            picked = rows.tolist()
+            columns = {
+                name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS
+            }
+        counts = None if self.counts is None else self.counts[rows]
+        return replace(self, **columns, dates=self.dates[rows], counts=counts)
 
     def batches(self) -> list[slice]:
         """Runs of documents that are each about as much work, and small enough to stay in cache."""

@@ -1,13 +1,29 @@
 """Arguments and options that several commands share."""
 
+import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 READABLE = click.Path(exists=True, allow_dash=True, path_type=Path)
+# Each keyword of `tagwright.read`, with the option's value and help.
+_READING = {
+    "title_column": ("NAME", "The column of titles."),
+    "text_column": ("NAME", "A column of text. Repeat it to join several."),
+    "tags_column": ("NAME", "A column of tags. Repeat it to join several."),
+    "user_column": ("NAME", "The column of authors."),
+    "date_column": ("NAME", "The column of dates."),
+    "id_column": ("NAME", "The column of ids, or of a log's resources."),
+    "count_column": ("NAME", "The column of counts in a list of tags."),
+    "tag_separator": ("TEXT", "What is between tags, or: space, none, hashtags."),
+    "date_format": ("PATTERN", "How dates are written, such as %d/%m/%Y."),
+    "markup": ("KIND", "What the texts are written in: html, markdown or none."),
+    "encoding": ("NAME", "The encoding, unless it is UTF-8: cp1252, for one."),
+    "data_format": ("NAME", "The format of the data, where its name misleads."),
+}
 
 
 def _pairs(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -34,6 +50,20 @@ def output(help_text: str) -> Callable[[Command], Command]:
     return click.option(
         "-o", "--output", type=kind, required=True, callback=_writable, help=help_text
     )
+
+
+def reading(command: Command) -> Command:
+    """Add the options of `tagwright.read`. The command gets those given as one dict, `reading`."""
+
+    @functools.wraps(command)
+    def gathered(*arguments: Any, **values: Any) -> Any:
+        given = {name: value for name in _READING if (value := values.pop(name)) not in (None, ())}
+        return command(*arguments, reading=given, **values)
+
+    for name, (metavar, help_text) in reversed(_READING.items()):
+        flag, several = "--" + name.replace("_", "-"), name in ("text_column", "tags_column")
+        click.option(flag, metavar=metavar, multiple=several, help=help_text)(gathered)
+    return cast(Command, gathered)
 
 
 data = click.argument("data", nargs=-1, required=True, type=READABLE)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Unpack
 
 from tagwright.corpus import Corpus, Document
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.formats.jsonl import read_jsonl
+from tagwright.formats.options import ReadOptions
 from tagwright.formats.sources import format_suffix
 from tagwright.progress import track
 
@@ -14,12 +16,12 @@ _BATCH_DOCUMENTS = 8192
 _BATCH_CHARACTERS = 8_000_000
 
 
-def read(*paths: PathLike) -> Corpus:
+def read(*paths: PathLike, **options: Unpack[ReadOptions]) -> Corpus:
     """Read files or folders into one corpus. `-` is standard input."""
-    return Corpus.join(track("Reading", read_batches(*paths)))
+    return Corpus.join(track("Reading", read_batches(*paths, **options)))
 
 
-def read_batches(*paths: PathLike) -> Iterator[Corpus]:
+def read_batches(*paths: PathLike, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
     """As `read`, a bounded batch at a time."""
     batch: list[Document] = []
     size, first_id = 0, 1

@@ -10,6 +10,7 @@ from tagwright.cli.terminal import show, show_json, show_table
 
 if TYPE_CHECKING:
     from tagwright.evaluation.evaluate import Evaluation
+    from tagwright.formats import ReadOptions
 
 _MEASURES = {
     "precision": "precision",
@@ -29,7 +30,10 @@ _COMMONEST = 10
 @options.data
 @click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
 @click.option("--all-tags", is_flag=True, help=f"List every tag, not the {_COMMONEST} commonest.")
-def evaluate(model: Path, data: tuple[Path, ...], style: str, all_tags: bool) -> None:
+@options.reading
+def evaluate(
+    model: Path, data: tuple[Path, ...], style: str, all_tags: bool, reading: "ReadOptions"
+) -> None:
     """Score a model on tagged documents that it was not trained on.
 
     \b
@@ -38,7 +42,7 @@ def evaluate(model: Path, data: tuple[Path, ...], style: str, all_tags: bool) ->
     """
     import tagwright
 
-    result = tagwright.evaluate(tagwright.load(model), tagwright.read(*data))
+    result = tagwright.evaluate(tagwright.load(model), tagwright.read(*data, **reading))
     if style == "json":
         show_json(result)
         return
