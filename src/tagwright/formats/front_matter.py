@@ -57,6 +57,7 @@ class FrontMatter(NamedTuple):
     body: int  # where the note goes on
     values: dict[str, str]  # by lower-case key; of a list, its first item
     listings: list[Listing]
+    is_valid: bool = True
 
 
 def item_tag(value: str) -> str:
@@ -77,7 +78,10 @@ def find_front_matter(source: str) -> FrontMatter | None:
     start, end = opening.end(), closing.start() + 1
     if opening[1] == "+++":
         return FrontMatter("toml", start, end, closing.end(), *_from_toml(source, start, end))
-    entries = _yaml_entries(source, start, end)
+    try:
+        entries, is_valid = _compose(source, start, end), True
+    except yaml.YAMLError:
+        entries, is_valid = _compose_each(source, start, end), False
     if entries is None:
         return None
     values, listings = {}, []
@@ -88,20 +92,15 @@ def find_front_matter(source: str) -> FrontMatter | None:
             values[key] = _yaml_text(node.value[0])
         else:
             values[key] = _yaml_text(node)
-    return FrontMatter("yaml", start, end, closing.end(), values, listings)
+    return FrontMatter("yaml", start, end, closing.end(), values, listings, is_valid)
 
 
 def _line(source: str, place: int) -> int:
     return source.count("\n", 0, place) + 1
 
 
-def _yaml_entries(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
-    """Each key with its value and the place that its marks count from. None for mere prose."""
-    try:
-        return _compose(source, start, end)
-    except yaml.YAMLError:
-        pass
-    # A slip such as `title: Bread: a history` should not cost the note its tags.
+def _compose_each(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
+    """A slip such as `title: Bread: a history` should not cost the note its tags."""
     keys = list(_YAML_ENTRY.finditer(source, start, end))
     entries = []
     for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
@@ -116,6 +115,7 @@ def _yaml_entries(source: str, start: int, end: int) -> list[tuple[str, Node, in
 
 
 def _compose(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
+    """Each key with its value and the place that its marks count from. None for mere prose."""
     text = source[start:end]
     if len(text) > MAX_NESTING:
         _check_nesting(text)

@@ -2,6 +2,8 @@
 
 import datetime as dt
 import html
+import json
+import os
 import re
 from bisect import bisect_right
 from contextlib import suppress
@@ -9,14 +11,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyromark
+from msgspec.structs import replace
 
 from tagwright.corpus import Document
 from tagwright.errors import InputError
+from tagwright.formats.applied import digest, find_record, read_record, unconfirmed
 from tagwright.formats.front_matter import FrontMatter, find_front_matter
-from tagwright.formats.hashtags import Hashtag, find_hashtags, take_hashtags, without
-from tagwright.formats.sources import open_text
-
-__all__ = ["Note", "markdown_text", "parse_note", "read_note", "take_hashtags"]
+from tagwright.formats.hashtags import Hashtag, find_hashtags, without
+from tagwright.formats.hashtags import take_hashtags as take_hashtags
+from tagwright.vocabulary import fold
 
 _PARSER: Any = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -43,13 +46,20 @@ class Note(NamedTuple):
     hashtags: list[Hashtag]  # placed within `body`
 
     @property
+    def head(self) -> str:
+        return self.source[: self.front.body] if self.front else ""
+
+    @property
     def body(self) -> str:
         return self.source[self.front.body :] if self.front else self.source
 
     @property
+    def listed(self) -> list[str]:
+        return [tag for one in self.front.listings for tag in one.tags] if self.front else []
+
+    @property
     def tags(self) -> list[str]:
-        listed = [tag for one in self.front.listings for tag in one.tags] if self.front else []
-        return list(dict.fromkeys(listed + [one.tag for one in self.hashtags]))
+        return list(dict.fromkeys(self.listed + [one.tag for one in self.hashtags]))
 
 
 def parse_note(source: str) -> Note:
@@ -57,17 +67,40 @@ def parse_note(source: str) -> Note:
     return Note(source, front, _hashtags_in_prose(source[front.body :] if front else source))
 
 
-def read_note(path: Path, root: Path) -> Document:
-    """The note as a document, whose id is its path from `root`."""
-    with open_text(path) as file:
-        source = file.read()
+def decode_note(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """A note's source and codec. `encoding` is for those notes of a folder that are not Unicode."""
+    for codec in (json.detect_encoding(data), encoding or "utf-8"):
+        with suppress(UnicodeError):
+            return data.decode(codec), codec
+    raise InputError(
+        f"it is not {(encoding or 'UTF-8').upper()}. Save it as UTF-8, or name its encoding: "
+        "--encoding cp1252 for Western European Windows."
+    )
+
+
+def read_note(path: Path, root: Path, encoding: str | None = None) -> Document:
     try:
-        return note_document(parse_note(source), path, root)
+        return note_document(parse_note(decode_note(path.read_bytes(), encoding)[0]), path, root)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def note_document(note: Note, path: Path, root: Path) -> Document:
+    """The note as a document, less any tags that `apply` added and nobody has confirmed."""
+    document = as_written(note, path, root)
+    if document.tags and (folder := find_record(real := os.path.realpath(path))):
+        changes = read_record(folder).changes(Path(real), words_digest(document), note.tags)
+        added = unconfirmed(changes) - {fold(one.tag) for one in note.hashtags}
+        return replace(document, tags=[tag for tag in document.tags if fold(tag) not in added])
+    return document
+
+
+def words_digest(document: Document) -> str:
+    return digest(" ".join(document.text.split()))
+
+
+def as_written(note: Note, path: Path, root: Path) -> Document:
+    """The note with all its tags. Its id is its path from `root`."""
     values = note.front.values if note.front else {}
     body = without(note.body, note.hashtags)
     name = path.parent.name if path.stem in ("index", "_index") else path.stem

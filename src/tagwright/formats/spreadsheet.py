@@ -3,7 +3,7 @@
 import re
 
 # Quotes before the sign count too, so that guarding can always be undone.
-_RISKY = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+_RISKY = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
 def guard(text: str) -> str:

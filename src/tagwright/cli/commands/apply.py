@@ -1,0 +1,177 @@
+"""tagwright apply"""
+
+import difflib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tagwright.cli import options
+from tagwright.cli.terminal import note, show
+
+if TYPE_CHECKING:
+    from tagwright.editing.advice import Advice
+    from tagwright.editing.notes import Plan
+    from tagwright.formats import ReadOptions
+
+_NOT_WRITTEN = "Nothing was written: add --write for that."
+_SOME_SKIPPED = 1  # the exit status
+
+
+@click.command()
+@options.data
+@click.option(
+    "--tagger",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="MODEL",
+    help="Add the tags that this model is sure of.",
+)
+@options.vocabulary
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Add tags from this score. By default, the one that gave 80% precision on validation.",
+)
+@click.option("--write", is_flag=True, help="Make the changes.")
+@click.option("--undo", is_flag=True, help="Take back the latest run on these notes.")
+@click.option("--confirm", is_flag=True, help="Let training learn from the tags that were added.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The copy of a table. By default posts.tagged.csv, beside posts.csv.",
+)
+@options.reading
+def apply(
+    data: tuple[Path, ...],
+    tagger: Path | None,
+    vocabulary: tuple[Path, ...],
+    min_score: float | None,
+    write: bool,
+    undo: bool,
+    confirm: bool,
+    output: Path | None,
+    reading: "ReadOptions",
+) -> None:
+    """Add suggested tags to Markdown notes or to a copy of a table, and merge variants.
+
+    Without --write it only shows the changes.
+
+    \b
+    Examples:
+      tagwright apply notes/ --tagger notes.tagwright
+      tagwright apply notes/ --vocabulary merges.csv --write
+      tagwright apply notes/ --undo
+    """
+    if write + undo + confirm > 1:
+        raise click.UsageError("Choose one of --write, --undo and --confirm.")
+    if not (tagger or vocabulary or undo or confirm):
+        raise click.UsageError("Give --tagger MODEL, --vocabulary FILE or both.")
+    import tagwright
+    from tagwright.editing import notes
+    from tagwright.editing.advice import Advice
+    from tagwright.formats.options import check_options
+
+    check_options(reading)
+    encoding = reading.get("encoding")
+    are_notes = _are_notes(data, output, undo or confirm)
+    if confirm:
+        count, plan = notes.confirm(data, encoding)
+        _conclude(plan, f"Confirmed {_count(count, 'tag')}.")
+    elif undo:
+        plan = notes.plan_undo(data, encoding)
+        summary = "Restored {}." if plan.edits else "There is nothing to undo."
+        plan.write()
+        _show_diff(plan)
+        _conclude(plan, summary.format(_count(len(plan.edits), "note")))
+    else:
+        model = tagwright.load(tagger) if tagger else None
+        advice = Advice(model, tagwright.read_vocabulary(*vocabulary), min_score)
+        if model:
+            note(f"Adding tags with a score of at least {advice.threshold:.2f}.")
+        if are_notes:
+            _apply_to_notes(notes.plan_notes(data, advice, encoding), write)
+        else:
+            if output:
+                options.refuse_overwriting(output, [*data, *vocabulary])
+            _apply_to_table(data[0], advice, output, write, reading)
+
+
+def _are_notes(data: tuple[Path, ...], output: Path | None, needs_record: bool) -> bool:
+    from tagwright.editing.note_files import holds_notes
+
+    others = [path for path in data if not holds_notes(path)]
+    if not others and output:
+        raise click.UsageError("Notes are edited in place, so leave out --output.")
+    if others and (len(data) > 1 or not others[0].is_file()):
+        raise click.UsageError(f"{others[0]} holds no notes. Give Markdown notes, or one table.")
+    if others and needs_record:
+        raise click.UsageError(
+            "A table is never changed. To undo, delete its tagged copy. To confirm a row's tags "
+            "there, clear its cell in the column unconfirmed_tags."
+        )
+    return not others
+
+
+def _apply_to_notes(plan: "Plan", write: bool) -> None:
+    if write:
+        plan.write()  # first, so that a reader who stops reading the diff stops nothing
+    _show_diff(plan)
+    for path, tag in plan.stuck:
+        note(f"{path}: #{tag} stays, because its new spelling cannot be a hashtag.")
+    added = sum(len(edit.change.added) for edit in plan.edits)
+    changes = f"{_count(len(plan.edits), 'note')}, adding {_count(added, 'tag')}"
+    if not plan.edits:
+        _conclude(plan, "No note was changed." if write else "No note would change.")
+    elif write:
+        _conclude(plan, f"Changed {changes}. --undo takes this back.")
+    else:
+        _conclude(plan, f"This would change {changes}. {_NOT_WRITTEN}")
+
+
+def _show_diff(plan: "Plan") -> None:
+    for edit in plan.edits:
+        old, new = (re.split(r"\r\n|\r|\n", text) for text in (edit.file.note.source, edit.source))
+        name = str(edit.file.path)
+        for line in difflib.unified_diff(old, new, name, name, n=2, lineterm=""):
+            show(line.expandtabs(4))
+
+
+def _conclude(plan: "Plan", summary: str) -> None:
+    for path, reason in plan.skipped:
+        note(f"Skipped {path}: {reason}")
+    note(summary)
+    if plan.skipped:
+        raise click.exceptions.Exit(_SOME_SKIPPED)
+
+
+def _apply_to_table(
+    path: Path, advice: "Advice", output: Path | None, write: bool, reading: "ReadOptions"
+) -> None:
+    from tagwright.editing.table_files import check_copy, default_copy, encode_copy
+    from tagwright.editing.tables import plan_table
+    from tagwright.files import replacing
+
+    copy = output or default_copy(path)
+    check_copy(copy, path)
+    tagged = plan_table(path, advice, **reading)
+    if write:
+        data = encode_copy(tagged, copy)
+        if not output and copy.exists() and copy.read_bytes() != data:
+            raise click.UsageError(f"{copy} exists and differs. To replace it, name it with -o.")
+        with replacing(copy) as file:
+            file.write(data)
+    for edit in tagged.edits:
+        show(f"@@ {edit.id}")
+        show(f"-{', '.join(edit.before)}")
+        show(f"+{', '.join(edit.after)}")
+    for id_, tag in tagged.unfit:
+        note(f"{id_}: {tag!r} is left out, because the column's style cannot hold it.")
+    changes = f"{_count(len(tagged.edits), 'row')} changed and {_count(tagged.added, 'tag')} added"
+    note(f"Wrote {copy}, with {changes}." if write else f"{copy} would have {changes}. {_NOT_WRITTEN}")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

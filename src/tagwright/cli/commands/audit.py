@@ -1,0 +1,99 @@
+"""tagwright audit"""
+
+import csv
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tagwright.cli import options
+from tagwright.cli.terminal import printable, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from tagwright.evaluation.audit import Finding
+    from tagwright.formats import ReadOptions
+
+_IN_A_TABLE = 20
+_TITLE_WIDTH = 60
+
+
+@click.command()
+@options.data
+@click.option("--model", default="fast", metavar="NAME", show_default=True, help="Kind of model.")
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="K",
+    help=f"The K surest of each kind. By default {_IN_A_TABLE} in a table, and otherwise all.",
+)
+@click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@options.vocabulary
+@click.option("--ignore-tag", multiple=True, metavar="GLOB", help="Tags to leave out.")
+@options.seed
+@options.settings
+@options.reading
+def audit(
+    data: tuple[Path, ...],
+    model: str,
+    top: int | None,
+    style: str,
+    vocabulary: tuple[Path, ...],
+    ignore_tag: tuple[str, ...],
+    seed: int,
+    settings: dict[str, str],
+    reading: "ReadOptions",
+) -> None:
+    """List likely missing and likely wrong tags, surest first.
+
+    Each document is judged by a model that did not see it. Nothing is changed.
+
+    \b
+    Example:
+      tagwright audit posts.csv --format csv > findings.csv
+    """
+    import tagwright
+    from tagwright.evaluation.audit import audit
+
+    result = audit(
+        tagwright.read(*data, **reading),
+        model,
+        vocabulary=tagwright.read_vocabulary(*vocabulary),
+        ignore_tags=ignore_tag,
+        seed=seed,
+        settings=settings,
+    )
+    if style == "table":
+        show(f"Checked {result.documents:,} tagged documents.")
+        _show_table("missing", result.missing, top or _IN_A_TABLE)
+        _show_table("wrong", result.wrong, top or _IN_A_TABLE)
+    elif style == "csv":
+        _show_csv(result.missing[:top] + result.wrong[:top])
+    else:
+        for finding in result.missing[:top] + result.wrong[:top]:
+            show_json(finding)
+
+
+def _show_table(kind: str, findings: list["Finding"], top: int) -> None:
+    show()
+    rest = f", of which these are the surest {top:,}" if len(findings) > top else ""
+    show(f"Likely {kind} tags: {len(findings):,}{rest}")
+    rows = [["tag", "id", "title", "score", "usual" * (kind == "wrong")]]
+    for one in findings[:top]:
+        rows.append([one.label or one.tag, one.id, one.title[:_TITLE_WIDTH], *_scores(one)])
+    if findings:
+        show_table(rows, text_columns=3)
+
+
+def _show_csv(findings: list["Finding"]) -> None:
+    from tagwright.formats.spreadsheet import guard
+
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["kind", "id", "title", "tag", "label", "score", "usual"])
+    for one in findings:
+        cells = one.kind, one.id, one.title, one.tag, one.label or "", *_scores(one)
+        table.writerow(guard(printable(cell)) for cell in cells)
+
+
+def _scores(finding: "Finding") -> tuple[str, str]:
+    return f"{finding.score:.3f}", "" if finding.usual is None else f"{finding.usual:.3f}"

@@ -1,0 +1,1 @@
+"""Writing tags back: into notes, and into copies of tables."""

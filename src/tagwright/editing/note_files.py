@@ -1,0 +1,95 @@
+"""Finding the notes to edit, and replacing one without losing anything."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from tagwright.corpus import Document
+from tagwright.errors import InputError
+from tagwright.files import replacing
+from tagwright.formats.applied import Change, find_record, read_record
+from tagwright.formats.folders import NOTE_SUFFIXES, choose, files_in
+from tagwright.formats.markdown import Note, as_written, decode_note, parse_note, words_digest
+
+
+@dataclass(frozen=True)
+class NoteFile:
+    path: Path  # as the user would name it
+    real: Path  # with links resolved
+    home: Path  # the folder that has its record, or is to get one
+    data: bytes
+    codec: str
+    note: Note
+
+    @classmethod
+    def read(cls, path: Path, within: Path, encoding: str | None) -> Self:
+        real = path.resolve()
+        if not real.is_relative_to(within):
+            raise InputError(f"it is a link to {real}, outside the folder. Name it to edit it.")
+        data = real.read_bytes()
+        source, codec = decode_note(data, encoding)
+        home = Path(find_record(str(real)) or within)
+        return cls(path, real, home, data, codec, parse_note(source))
+
+    @cached_property
+    def document(self) -> Document:
+        return as_written(self.note, self.path, Path())
+
+    @cached_property
+    def words(self) -> str:
+        return words_digest(self.document)
+
+    def history(self) -> list[Change]:
+        if find_record(str(self.real)) is None:
+            return []
+        return read_record(str(self.home)).changes(self.real, self.words, self.note.tags)
+
+    def encode(self, source: str) -> bytes:
+        """The bytes to write, once it is sure that they can be."""
+        state = self.real.stat()
+        if not state.st_mode & stat.S_IWUSR or not os.access(self.real, os.W_OK):
+            raise InputError("it is read-only.")
+        if state.st_nlink > 1:
+            raise InputError("it has hard links, which would no longer share its text.")
+        if self.note.source.encode(self.codec) != self.data:
+            raise InputError("its encoding cannot be written back exactly. Save it as UTF-8.")
+        try:
+            return source.encode(self.codec)
+        except UnicodeEncodeError:
+            raise InputError(f"{self.codec} cannot hold its new tags. Save it as UTF-8.") from None
+
+    def replace(self, data: bytes) -> None:
+        state = self.real.stat()
+        with replacing(self.real) as file:
+            if (state.st_uid, state.st_gid) != ((new := os.stat(file.name)).st_uid, new.st_gid):
+                os.chown(file.name, state.st_uid, state.st_gid)
+            shutil.copystat(self.real, file.name)  # with any extended attributes
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # the slow step, so that the rename follows the check at once
+            if self.real.read_bytes() != self.data:
+                raise InputError("it was edited meanwhile. Run the command again.")
+
+
+def holds_notes(path: Path) -> bool:
+    if path.is_dir():
+        return choose(files_in(path)).kind == "notes"
+    return path.suffix.lower() in NOTE_SUFFIXES
+
+
+def find_notes(paths: Iterable[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each note once, however many names it has, with the folder that it must stay within."""
+    seen = set()
+    # Outer folders go first, so that one of them gets the record and not each inner one.
+    for named in sorted(paths, key=lambda path: len(path.resolve().parts)):
+        within = named.resolve() if named.is_dir() else named.resolve().parent
+        files = [file.path for file in files_in(named)] if named.is_dir() else [named]
+        for path in sorted(files, key=lambda path: (path.is_symlink(), path)):
+            if path.suffix.lower() in NOTE_SUFFIXES and (real := path.resolve()) not in seen:
+                seen.update([real] * real.is_relative_to(within))
+                yield path, within

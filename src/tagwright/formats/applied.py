@@ -1,0 +1,166 @@
+"""What `tagwright apply` changed: the record for a folder of notes, and a table's column."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from tagwright.errors import InputError
+from tagwright.files import replacing
+from tagwright.formats.rows import Rows
+from tagwright.formats.tag_cells import Tags, TagStyle
+from tagwright.vocabulary import fold
+
+RECORD = os.path.join(".tagwright", "applied.json")
+UNCONFIRMED_COLUMN = "unconfirmed_tags"
+_VERSION = 1
+
+
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One tag as it stands after a change, and those in its place before: none for an addition."""
+
+    tag: str
+    was: tuple[str, ...]
+    inline: bool = False
+
+
+class Patch(msgspec.Struct, frozen=True):
+    """Gives back the front matter that was there, as long as the new one is as it was left."""
+
+    digest: str  # of the new front matter
+    start: int
+    end: int
+    was: str
+
+
+class Change(msgspec.Struct, omit_defaults=True):
+    """What one run did to one note."""
+
+    run: int  # its time in microseconds
+    note: str  # the path from the record's folder
+    words: str  # a digest of the note's text, by which it is recognised after a move
+    added: list[str]
+    renamed: list[str]  # the variants that are gone
+    origins: list[Origin]  # in the note's order
+    patch: Patch
+    confirmed: bool = False
+    pending: bool = False  # the note was about to be written, so only it can tell if it was
+
+    def shows_in(self, tags: list[str]) -> bool:
+        if self.added:
+            return not set(self.added).isdisjoint(tags)
+        return set(self.renamed).isdisjoint(tags)
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class _File(_Version):
+    changes: list[Change]
+
+
+class Record:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / RECORD
+        self.by_note: dict[str, list[Change]] = {}  # oldest first
+        self._by_words = defaultdict(list)
+        for change in self._load():
+            self.by_note.setdefault(change.note, []).append(change)
+            self._by_words[change.words].append(change.note)
+
+    def name(self, path: Path) -> str:
+        return "/".join(path.parts[len(self.folder.parts) :])
+
+    def _owner(self, path: Path, words: str) -> str:
+        """The name that a note's changes are under: its own, or the one it had before a move."""
+        if (name := self.name(path)) in self.by_note:
+            return name
+        earlier = (old for old in self._by_words.get(words, ()) if old in self.by_note)
+        return next((old for old in earlier if not (self.folder / old).exists()), name)
+
+    def changes(self, path: Path, words: str, tags: list[str]) -> list[Change]:
+        """Those that reached the note, which now has these tags."""
+        found = self.by_note.get(self._owner(path, words), [])
+        return [change for change in found if not change.pending or change.shows_in(tags)]
+
+    def settle(self, path: Path, words: str, tags: list[str]) -> list[Change]:
+        """As `changes`, but filed under the note as it is now, in the list that is saved."""
+        changes = self.changes(path, words, tags)
+        self.by_note.pop(self._owner(path, words), None)
+        for change in changes:
+            change.note, change.words, change.pending = self.name(path), words, False
+        self.by_note[self.name(path)] = changes
+        return changes
+
+    def save(self) -> None:
+        changes = [change for own in self.by_note.values() for change in own]
+        with replacing(self.path) as file:
+            file.write(msgspec.json.encode(_File(_VERSION, changes)) + b"\n")
+
+    def _load(self) -> list[Change]:
+        if not self.path.exists():
+            return []
+        data = self.path.read_bytes()
+        try:
+            if msgspec.json.decode(data, type=_Version).version > _VERSION:
+                raise InputError(f"{self.path} needs a newer tagwright. Upgrade it.")
+            return msgspec.json.decode(data, type=_File).changes
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise InputError(
+                f"{self.path} is damaged: {error}. Restore it, or delete it to take all the tags "
+                "that were added as confirmed."
+            ) from None
+
+
+def digest(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode("utf-8", "surrogatepass"))
+
+
+def find_record(note: str) -> str | None:
+    """The nearest folder with a record above a note, whose links are resolved."""
+    while (folder := os.path.dirname(note)) != note:
+        if os.access(folder + os.sep + RECORD, os.F_OK):
+            return folder
+        note = folder
+    return None
+
+
+def read_record(folder: str) -> Record:
+    """A record that must not be changed, since it is shared for as long as its file stays."""
+    state = os.stat(folder + os.sep + RECORD)
+    return _cached(folder, state.st_ino, state.st_mtime_ns, state.st_size)
+
+
+@lru_cache(8)
+def _cached(folder: str, *state: int) -> Record:
+    return Record(Path(folder))
+
+
+def unconfirmed(changes: Iterable[Change]) -> set[str]:
+    """The folded tags that no person chose, followed through later merges."""
+    tags: set[str] = set()
+    for change in changes:
+        if not change.confirmed:
+            listed = [origin for origin in change.origins if not origin.inline]
+            persons = {fold(one.tag) for one in listed if not tags.issuperset(map(fold, one.was))}
+            tags = (tags | {fold(one.tag) for one in listed}) - persons
+    return tags
+
+
+def unconfirmed_in(cell: Any) -> Tags:
+    return TagStyle("text list").split(cell)
+
+
+def confirmed_tags(rows: Rows, tags: list[Tags]) -> list[Tags]:
+    """The tags of a table's rows, less those that are marked as unconfirmed."""
+    if UNCONFIRMED_COLUMN not in rows.names:
+        return tags
+    added = (set(map(fold, unconfirmed_in(cell))) for cell in rows.column(UNCONFIRMED_COLUMN))
+    pairs = zip(tags, added, strict=True)
+    return [tuple(tag for tag in own if fold(tag) not in left_out) for own, left_out in pairs]
