@@ -30,6 +30,16 @@ class Document(msgspec.Struct, frozen=True, repr_omit_defaults=True):
     date: Date = None
 
 
+Entry = Document | str | tuple[str, Sequence[str]]
+
+
+def _document(entry: Any) -> Document:
+    if isinstance(entry, tuple) and len(entry) == 2:
+        text, tags = entry
+        return Document(text, tags=tags if isinstance(tags, str) else tuple(map(str, tags)))
+    return Document(entry)
+
+
 def to_seconds(date: Date) -> float:
     """Unix seconds, or NaN for no date. A time without a zone is taken as UTC."""
     if date is None or date == "":
@@ -61,13 +71,15 @@ class Corpus:
     counts: np.ndarray[Any, Any] | None = None
 
     @classmethod
-    def of(cls, documents: "Iterable[Document | str] | Corpus", first_id: int = 1) -> "Corpus":
-        """Gather documents or plain texts. One without an id is numbered by its position."""
+    def of(cls, documents: "Iterable[Entry] | Corpus", first_id: int = 1) -> "Corpus":
+        """Gather documents, texts or (text, tags) pairs. One without an id gets its position."""
         if isinstance(documents, Corpus):
             return documents
         if isinstance(documents, str | Document):
             raise InputError("Expected several documents but got one. Put it in a list.")
-        rows = [row if isinstance(row, Document) else Document(row) for row in documents]
+        if hasattr(documents, "columns") or isinstance(documents, dict):
+            raise InputError("Expected documents but got a table. Use tagwright.read(table).")
+        rows = [row if isinstance(row, Document) else _document(row) for row in documents]
         corpus = cls(
             ids=[str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)],
             titles=[row.title or "" for row in rows],

@@ -1,50 +1,141 @@
-"""Reading documents from files and folders."""
+"""Reading documents from files, folders, archives and tables in memory."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from tagwright.corpus import Corpus, Document
-from tagwright.errors import InputError
-from tagwright.files import PathLike
-from tagwright.formats.jsonl import read_jsonl
-from tagwright.formats.options import ReadOptions
-from tagwright.formats.sources import format_suffix
-from tagwright.progress import track
+from tagwright.corpus import Corpus
+from tagwright.formats import folders
+from tagwright.formats.detection import read_rows, seekable
+from tagwright.formats.logs import gather_posts, join_logs
+from tagwright.formats.options import ReadOptions, check_options
+from tagwright.formats.rows import NoDocumentsError, Reading, Runs
+from tagwright.formats.sources import Source
+from tagwright.formats.summary import one_line
+from tagwright.formats.tables import Interpreter
+from tagwright.progress import log, track
 
-_BATCH_DOCUMENTS = 8192
-_BATCH_CHARACTERS = 8_000_000
-
-
-def read(*paths: PathLike, **options: Unpack[ReadOptions]) -> Corpus:
-    """Read files or folders into one corpus. `-` is standard input."""
-    return Corpus.join(track("Reading", read_batches(*paths, **options)))
-
-
-def read_batches(*paths: PathLike, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
-    """As `read`, a bounded batch at a time."""
-    batch: list[Document] = []
-    size, first_id = 0, 1
-    for file in [file for path in paths for file in _files(Path(path))]:
-        for document in read_jsonl(file):
-            batch.append(document)
-            size += len(document.text)
-            if len(batch) == _BATCH_DOCUMENTS or size > _BATCH_CHARACTERS:
-                yield Corpus.of(batch, first_id)
-                batch, size, first_id = [], 0, first_id + len(batch)
-    if batch:
-        yield Corpus.of(batch, first_id)
+Batches = Iterator[tuple[Reading, Corpus]]
+_FILES_PER_BATCH = 512
+_ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if format_suffix(file) in (".jsonl", ".ndjson")
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise InputError(f"{path} holds no JSON Lines files (.jsonl or .jsonl.gz).")
-    return files
+def read(*data: Any, **options: Unpack[ReadOptions]) -> Corpus:
+    """Read files, folders, frames or dicts of columns into one corpus. `-` is standard input.
+
+    A tagging log among them is joined to a table of texts with the same ids.
+    """
+    corpus, readings = read_with_account(*data, **options)
+    log.info(one_line(corpus, readings))
+    return corpus
+
+
+def read_with_account(*data: Any, **options: Unpack[ReadOptions]) -> tuple[Corpus, list[Reading]]:
+    """As `read`, with what was understood of each file."""
+    walk = _Walk(options)
+    by_file = groupby(track("Reading", walk.batches(data)), lambda pair: id(pair[0]))
+    parts = []
+    for _, pairs in by_file:
+        readings, batches = zip(*pairs, strict=True)
+        parts.append((readings[0], Corpus.join(batches)))
+    return Corpus.join(join_logs(parts)), walk.readings
+
+
+def read_batches(*data: Any, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
+    """As `read`, a bounded batch at a time. Logs are held whole, and are not joined to texts."""
+    return (batch for _, batch in _Walk(options).batches(data))
+
+
+class _Walk:
+    """Goes through what the user named, and keeps an account of each file."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options: Any = {name: value for name, value in options.items() if value is not None}
+        check_options(self.options)
+        self.readings: list[Reading] = []
+
+    def batches(self, data: Iterable[Any]) -> Batches:
+        done = 0
+        for reading, batch in chain.from_iterable(map(self._anything, data)):
+            if len(batch):
+                reading.documents += len(batch)
+                yield reading, numbered(batch, done + 1)
+                done += len(batch)
+
+    def _start(self, name: str) -> Reading:
+        self.readings.append(Reading(name, self.options))
+        return self.readings[-1]
+
+    def _anything(self, data: Any) -> Batches:
+        if not isinstance(data, str | os.PathLike):
+            from tagwright.formats.frames import read_in_memory
+
+            reading = self._start("the table")
+            return self._table(read_in_memory(data, reading), reading)
+        path = Path(data).expanduser()
+        if path.is_dir():
+            return self._several(folders.files_in(path), str(path), path)
+        return self._file(Source.of(path))
+
+    def _file(self, source: Source, in_archive: bool = False) -> Batches:
+        if source.suffix in folders.NOTE_SUFFIXES and "data_format" not in self.options:
+            yield from self._several([source], source.name, source.path.parent)
+            return
+        with source.open() as file:
+            if not file.peek().startswith(_ARCHIVES):
+                reading = self._start(source.name)
+                yield from self._table(read_rows(source, file, reading), reading)
+                return
+            from tagwright.formats.archives import open_archive
+            from tagwright.formats.workbooks import read_workbook
+
+            with seekable(source, file) as whole, open_archive(whole, source.name) as members:
+                if _WORKBOOK_PARTS.intersection(member.path.as_posix() for member in members):
+                    reading = self._start(source.name)
+                    yield from self._table(read_workbook(whole, reading), reading)
+                elif in_archive:
+                    raise NoDocumentsError(f"{source.name} is an archive in an archive. Unpack it.")
+                else:
+                    yield from self._several(folders.visible(members), source.name, Path(), True)
+
+    def _several(self, files: list[Source], name: str, root: Path, packed: bool = False) -> Batches:
+        choice, reading = folders.choose(files), self._start(name)
+        reading.skipped["other files"] = len(files) - len(choice.files) - len(choice.subjects)
+        if choice.kind != "tables":
+            documents = folders.read_files(choice, root, reading)
+            while batch := list(islice(documents, _FILES_PER_BATCH)):
+                yield reading, Corpus.of(batch)
+            return
+        refusals = []
+        for file in choice.files:
+            known = len(self.readings)
+            try:
+                yield from self._file(file, packed)
+            except NoDocumentsError as error:
+                refusals.append(error)
+                del self.readings[known:]
+                reading.skipped["files without documents"] += 1
+        if len(refusals) == len(choice.files):
+            raise next(iter(refusals), None) or NoDocumentsError(
+                f"{name} holds no Markdown notes, texts, tables or Stack Exchange dump."
+            )
+
+    def _table(self, runs: Runs, reading: Reading) -> Batches:
+        with closing(runs):  # before the file under it is closed
+            batches = map(Interpreter(reading).documents, runs)
+            for batch in batches:
+                yield reading, gather_posts(chain([batch], batches)) if reading.is_log else batch
+
+
+def numbered(batch: Corpus, first: int) -> Corpus:
+    """Give a document without an id its position."""
+    if not any(batch.ids):
+        return replace(batch, ids=list(map(str, range(first, first + len(batch)))))
+    if all(batch.ids):
+        return batch
+    return replace(batch, ids=[own or str(n) for n, own in enumerate(batch.ids, first)])

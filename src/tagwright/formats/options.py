@@ -1,7 +1,15 @@
 """What a user can say about a file, where reading it unaided would go wrong."""
 
+import io
 from collections.abc import Sequence
 from typing import TypedDict
+
+from tagwright.errors import InputError
+
+_CHOICES = {
+    "markup": ("html", "markdown", "none"),
+    "data_format": ("csv", "excel", "fasttext", "json", "jsonl", "lines", "parquet", "xml"),
+}
 
 
 class ReadOptions(TypedDict, total=False):
@@ -19,3 +27,18 @@ class ReadOptions(TypedDict, total=False):
     markup: str  # "html", "markdown" or "none"
     encoding: str
     data_format: str
+
+
+def check_options(options: ReadOptions) -> None:
+    for name, value in options.items():
+        if name not in ReadOptions.__annotations__:
+            known = ", ".join(ReadOptions.__annotations__)
+            raise InputError(f"There is no option {name!r}. The options are: {known}.")
+        if name in _CHOICES and value not in _CHOICES[name]:
+            flag, choices = name.replace("_", "-"), ", ".join(_CHOICES[name])
+            raise InputError(f"--{flag} cannot be {value!r}. It is one of: {choices}.")
+    try:
+        io.TextIOWrapper(io.BytesIO(), options.get("encoding") or "utf-8")
+    except LookupError:
+        name = options["encoding"]
+        raise InputError(f"There is no encoding {name!r}. Try cp1252 or utf-16.") from None

@@ -1,47 +1,70 @@
 """Reading a vocabulary from whichever kind of file holds it."""
 
-import csv
+import io
+import re
+from itertools import islice
 from pathlib import Path
 
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.formats.annif_vocabulary import from_annif_csv, from_annif_tsv
 from tagwright.formats.decisions import from_merges, from_tree
-from tagwright.formats.sources import format_suffix, open_text
+from tagwright.formats.delimited import TOP_ROWS, find_dialect
+from tagwright.formats.detection import RDF_SUFFIXES
+from tagwright.formats.options import check_options
+from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
 from tagwright.vocabulary import Vocabulary
 
-_RDF_SUFFIXES = (".ttl", ".rdf", ".xml", ".owl", ".nt", ".n3", ".skos")
+_RDF = re.compile(r"^\s*(@prefix|@base|PREFIX)\s|\A\s*<(\?xml|!DOCTYPE|rdf:RDF)\s", re.MULTILINE)
 
 
-def read_vocabulary(*paths: PathLike, language: str | None = None) -> Vocabulary:
+def read_vocabulary(
+    *paths: PathLike, language: str | None = None, encoding: str | None = None
+) -> Vocabulary:
     """Read and combine SKOS, Annif's TSV or CSV, merges.csv and tree.tsv files.
 
     Labels are in `language`, by default a file's commonest; other languages give synonyms.
     """
-    return Vocabulary.join(_read(Path(path), language) for path in paths)
+    check_options({"encoding": encoding or "utf-8"})
+    language = language and re.split("[-_]", language.lower())[0]
+    return Vocabulary.join(_read(Path(path), language, encoding) for path in paths)
 
 
-def _read(path: Path, language: str | None) -> Vocabulary:
-    if format_suffix(path) in _RDF_SUFFIXES:
-        from tagwright.formats.skos import read_skos
+def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:
+    name = display_name(path)
+    with open_text(path, encoding, newline=None) as file:
+        text = read_whole(file, name).lstrip("\ufeff")
+        if not text.strip():
+            raise InputError(f"{name} is empty.")
+        if format_suffix(path) in (*RDF_SUFFIXES, ".xml") or _RDF.search(text[:4000]):
+            from tagwright.formats.skos import read_skos
 
-        return read_skos(path, language)
-    with open_text(path) as file:
-        lines = [line for line in file if line.strip()]
-        if not lines:
-            raise InputError(f"{path} is empty.")
-        separator = "\t" if "\t" in lines[0] else max(",;", key=lines[0].count)
-        header = [name.strip().lower() for name in next(csv.reader(lines, delimiter=separator))]
-        rows = csv.DictReader(lines[1:], header, restval="", delimiter=separator)
+            return read_skos(text, name, language)
+        return _from_table(text, name, language)
+
+
+def _from_table(text: str, name: str, language: str | None) -> Vocabulary:
+    dialect, _ = find_dialect(text[:HEAD], {})
+    rows = [row for row in dialect.reader(io.StringIO(text)) if "".join(row).strip()]
+    for at, row in enumerate(islice(rows, TOP_ROWS), 1):
+        header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in row]
+        blanks = [""] * len(header)
+        records = (
+            dict(zip(header, cells + blanks, strict=False)) for cells in rows[at:] if cells != row
+        )
         if {"variant", "tag"} <= set(header):
-            return from_merges(rows)
+            return from_merges(records)
         if {"narrower", "broader"} <= set(header):
-            return from_tree(rows)
-        if "uri" in header:
-            return from_annif_csv(list(rows), header, language)
-    if separator == "\t":
-        return from_annif_tsv(lines)
+            return from_tree(records)
+        if "uri" in header and any(column.startswith("label") for column in header):
+            return from_annif_csv(list(records), header, language)
+    # An id has no spaces. That tells a vocabulary from Annif's corpus, and from a title above.
+    ids = [row[0].strip() for row in rows]
+    if dialect.delimiter == "\t" or all(re.match(r"<|\w+://", id_) for id_ in ids[-3:]):
+        first = next((n for n, row in enumerate(rows) if "".join(row[1:]).strip()), len(rows))
+        if sum(" " not in id_ for id_ in ids[first:]) > len(rows) / 2:
+            return from_annif_tsv(rows[first:])
     raise InputError(
-        f"{path} is not a vocabulary. Expected SKOS, lines of an id, a tab and a label, or a table "
+        f"{name} is not a vocabulary. Expected SKOS, lines of an id, a tab and a label, or a table "
         "with the columns uri and label_xx, or variant and tag, or narrower and broader."
     )

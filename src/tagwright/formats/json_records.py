@@ -1,0 +1,161 @@
+"""JSON and JSON Lines, with the replies of GitHub, Stack Exchange and Discourse."""
+
+import json
+import re
+from decimal import Decimal
+from functools import partial
+from typing import Any, TextIO
+
+import msgspec
+
+from tagwright.formats import limits
+from tagwright.formats.columns import header_score
+from tagwright.formats.lines import line_blocks
+from tagwright.formats.rows import BATCH_ROWS, Place, Reading, Rows, Runs, counting
+from tagwright.formats.sources import read_whole
+
+Record = dict[str, Any]
+# Decimal keeps the tag 1.10 as it was typed.
+_STRICT = msgspec.json.Decoder(float_hook=Decimal)
+# Python's own parser is slower, but takes NaN and half an emoji, which real exports hold.
+_LENIENT = json.JSONDecoder(parse_float=Decimal, strict=False)
+_BETWEEN = re.compile(r"[\s\ufeff]*")
+_ENVELOPES = ("items", "data", "documents", "records", "results", "issues", "posts", "topics")
+
+
+def is_one_per_line(head: str) -> bool:
+    first, ended, _ = head.lstrip().partition("\n")
+    return first.startswith("{") and first.rstrip().endswith("}") and bool(ended)
+
+
+def read_json_lines(file: TextIO, reading: Reading) -> Runs:
+    reading.format = "JSON Lines"
+    for lines, place in line_blocks(file, reading):
+        try:
+            values = list(map(_STRICT.decode, lines))
+        except (ValueError, RecursionError):
+            values = []
+        if not _are_documents(values, reading):
+            owners, values = [], []
+            for row, line in enumerate(lines):
+                where = partial(_within_line, place, row)
+                own = _records(_parse(line, where, reading), where, reading)
+                owners += [row] * len(own)
+                values += own
+            place = partial(_of_owner, place, owners)
+        if values:
+            _recognise(values[0], reading)
+            yield Rows.of_records(values, place)
+
+
+def _within_line(place: Place, row: int, _: int) -> str:
+    return place(row)
+
+
+def _of_owner(place: Place, owners: list[int], record: int) -> str:
+    return place(owners[record])
+
+
+def read_json(file: TextIO, reading: Reading) -> Runs:
+    reading.format = "JSON"
+    line = counting("line", 1)
+    records = _records(_parse(read_whole(file, reading.name), line, reading), line, reading)
+    for start in range(0, len(records), BATCH_ROWS):
+        _recognise(records[start], reading)
+        yield Rows.of_records(records[start : start + BATCH_ROWS], counting("record", start + 1))
+
+
+def _parse(text: str, line: Place, reading: Reading) -> list[Any]:
+    """The values in a text. `gh api --paginate` and jq print several, one after another."""
+    try:
+        return [_STRICT.decode(text)]
+    except (ValueError, RecursionError):
+        values, at = [], 0
+    try:
+        while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+            value, at = _LENIENT.raw_decode(text, at)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        place = f"{line(error.lineno - 1)}, column {error.colno:,}"
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise reading.error(place, f"this is not valid JSON ({cause}). Correct it.") from None
+    except RecursionError:
+        raise reading.error(line(0), limits.TOO_DEEP.format(limits.NESTING)) from None
+    except (ValueError, ArithmeticError):
+        raise reading.error(line(0), "a number is too long. Put it in quotes.") from None
+    return values
+
+
+def _records(values: list[Any], line: Place, reading: Reading, depth: int = 0) -> list[Record]:
+    """The documents among some values, taken out of any lists and replies around them."""
+    if depth > limits.NESTING:
+        raise reading.error(line(0), limits.TOO_DEEP.format(limits.NESTING))
+    if _are_documents(values, reading):
+        return values
+    records = []
+    for value in values:
+        if isinstance(value, dict) and (inside := _unwrap(value, reading)) is not None:
+            value = inside
+        if isinstance(value, list):
+            records += _records(value, line, reading, depth + 1)
+        elif isinstance(value, dict):
+            records.append(value)
+        elif isinstance(value, str) and depth == 1:
+            records.append({"text": value})
+        elif value is not None:
+            raise reading.error(
+                line(0),
+                f'{str(value)[:40]!r} is not a document. Expected objects like {{"text": "...", '
+                '"tags": ["bread", "baking"]}.',
+            )
+    return records
+
+
+def _are_documents(values: list[Any], reading: Reading) -> bool:
+    return set(map(type, values)) == {dict} and _unwrap(values[0], reading) is None
+
+
+def _unwrap(value: Record, reading: Reading) -> list[Any] | None:
+    """What an object holds, unless it is a document itself."""
+    if isinstance(value.get("post_stream"), dict):
+        reading.format, reading.markup = "Discourse topics", reading.markup or "html"
+        return [_discourse_topic(value)]
+    if isinstance(value.get("topic_list"), dict):
+        reading.format = "Discourse topics"
+        return [value["topic_list"].get("topics")]
+    lists = [key for key, cell in value.items() if _is_records(cell)]
+    has_text = any(isinstance(value.get(key), str) for key in ("text", "body", "content"))
+    for key in _ENVELOPES:
+        if (key in lists or value.get(key) == []) and not has_text:
+            return [value[key]]
+    if not header_score(list(value)[:200], reading.options):
+        if lists and "metadata" not in value:
+            return [max((value[key] for key in lists), key=len)]
+        if len(value) > 1 and all(isinstance(cell, dict) for cell in value.values()):
+            return [{"id": key} | cell for key, cell in value.items()]
+    elif len(value) > 1 and all(isinstance(cell, dict) and "0" in cell for cell in value.values()):
+        rows = next(iter(value.values()))  # a frame as pandas saves it by default
+        return [{name: cells.get(row) for name, cells in value.items()} for row in rows]
+    return None
+
+
+def _is_records(cell: Any) -> bool:
+    return isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict)
+
+
+def _discourse_topic(topic: Record) -> Record:
+    """Only the opening post counts: it is all there is when tags are chosen."""
+    posts = topic["post_stream"].get("posts")
+    post = posts[0] if _is_records(posts) else {}
+    record = {key: topic.get(key) for key in ("id", "title", "tags", "created_at")}
+    return record | {key: post.get(key) for key in ("cooked", "username")}
+
+
+def _recognise(record: Record, reading: Reading) -> None:
+    labels = record.get("labels")
+    if record.keys() >= {"question_id", "title"} and record.keys() & {"link", "is_answered"}:
+        reading.format = "Stack Exchange API reply"
+    elif (record.keys() >= {"number", "title"} and record.keys() & {"body", "labels"}) or (
+        isinstance(labels, list) and _is_records(labels) and "color" in labels[0]
+    ):
+        reading.format, reading.markup = "GitHub issues", reading.markup or "markdown"

@@ -1,0 +1,58 @@
+"""Turning HTML and Markdown bodies into their text."""
+
+import html
+import re
+from itertools import accumulate
+
+from tagwright.errors import InputError
+from tagwright.formats import limits
+from tagwright.formats.rows import sample
+
+_BLOCKS = "p|div|br|hr|li|ul|ol|dd|dt|h[1-6]|pre|blockquote|table|tr|td|th|section|article|title"
+_ELEMENTS = f"{_BLOCKS}|html|body|a|b|i|em|strong|code|span|img|font|figure"
+# A tag that plain text such as `a <b and c> d` or `List<P>` does not hold.
+_SURE_TAG = re.compile(rf"<(?:/(?:{_ELEMENTS})>|[bh]r ?/?>|p>|img\s|!doctype)", re.IGNORECASE)
+_OPENING = re.compile(rf"\s*<(?:(?:{_ELEMENTS})[\s>]|!doctype|!--)", re.IGNORECASE)
+# Where two blocks touch, their words would run together.
+_TOUCHING = re.compile(rf"<(?<=\S<)(?=(?:{_BLOCKS})\b)|<(?=/(?:{_BLOCKS})>\S)", re.IGNORECASE)
+_UNSEEN = re.compile("<s(?:cript|tyle)", re.IGNORECASE)
+_NESTS = re.compile(r"<(/?)(?!(?:br|hr|img|p|li|td|tr|input|meta|link)\b)[a-z]", re.IGNORECASE)
+_MARKDOWN = re.compile(r"^```|^#{1,6} \w|\]\(https?://|\*\*\w[^*\n]*\*\*", re.MULTILINE)
+
+
+def find_markup(texts: list[str]) -> str | None:
+    """What a column's texts are written in, or None if it has none yet."""
+    starts = [text[:2000] for text in sample(texts, 50)]
+    if not starts:
+        return None
+    in_markdown = sum(bool(_MARKDOWN.search(text)) for text in starts)
+    if sum(bool(_SURE_TAG.search(text)) for text in starts) > max(len(starts) / 2, in_markdown):
+        return "html"
+    return "markdown" if in_markdown > len(starts) / 3 else "plain"
+
+
+def to_text(source: str, markup: str | None) -> str:
+    if markup == "markdown":
+        from tagwright.formats.markdown import markdown_text
+
+        return markdown_text(source)
+    if markup == "html":
+        return html_text(source) if _SURE_TAG.search(source) else html.unescape(source).strip()
+    # Plain text may talk about HTML, but it does not start with it.
+    return html_text(source) if _OPENING.match(source) and _SURE_TAG.search(source) else source
+
+
+def html_text(source: str) -> str:
+    """The words that a reader of the page sees, code included."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    if len(source) > 3 * limits.HTML_NESTING:  # the parser's time grows with the depth squared
+        steps = (-1 if closing else 1 for closing in _NESTS.findall(source))
+        if max(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0)) > (
+            limits.HTML_NESTING
+        ):
+            raise InputError(limits.TOO_DEEP.format(limits.HTML_NESTING))
+    page = LexborHTMLParser(_TOUCHING.sub("\n<", source))
+    if _UNSEEN.search(source):
+        page.strip_tags(["script", "style"])
+    return page.text().strip()
