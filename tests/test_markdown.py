@@ -114,6 +114,7 @@ def test_markdown_becomes_its_text():
         ("Fresh loaf #bread #rye!", "Fresh loaf !", ["bread", "rye"]),
         ("Fresh #bread#rye#bread", "Fresh", ["bread", "rye"]),
         ("今天#生日快乐#真开心#Running Man#好看", "今天 真开心 好看", ["生日快乐", "Running Man"]),
+        ("#读书 今天学了C#", "今天学了C#", ["读书"]),
         ("#topic# and more", "and more", ["topic"]),
         ("#猫 #ねこ、かわいい", "、かわいい", ["猫", "ねこ"]),
         ("Fixes #12 in C#", "Fixes #12 in C#", []),

@@ -128,7 +128,11 @@ def _remove(source: str, item: Scalar, listing: Listing) -> str:
         start = line + len(before) - 1
     source = _splice(source, start, item.end, "")
     end = _LINE_END.search(source, line)
-    return _splice(source, line, end.end(), "") if end and not source[line : end.end()].strip() else source
+    return (
+        _splice(source, line, end.end(), "")
+        if end and not source[line : end.end()].strip()
+        else source
+    )
 
 
 def _splice(source: str, start: int, end: int, text: str) -> str:

@@ -2,11 +2,10 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
-from tagwright.errors import InputError
 from tagwright.editing.listings import create_listing, edit_listing
+from tagwright.errors import InputError
 from tagwright.formats.applied import Change, Origin, Patch, digest
 from tagwright.formats.hashtags import Hashtag, find_hashtags, without
 from tagwright.formats.markdown import Note, parse_note
@@ -62,7 +61,9 @@ def _retag_lists(
     if not note.front or not listings:
         return create_listing(source, note.front, added) if added else source, additions
     merged = [merge(listing.tags, rewrite) for listing in listings]
-    for listing, (places, _) in sorted(zip(listings, merged, strict=True), key=lambda pair: -pair[0].start):
+    for listing, (places, _) in sorted(
+        zip(listings, merged, strict=True), key=lambda pair: -pair[0].start
+    ):
         extra = added if listing is listings[-1] else ()
         if extra or places != [[tag] for tag in listing.tags]:
             source = edit_listing(source, listing, note.front.syntax, places, extra)
@@ -105,10 +106,15 @@ def _verified(source: str, old: Note, listed: list[Origin], inline: list[Origin]
 
 
 def patch_between(old: Note, new: Note) -> Patch:
-    start = len(commonprefix([old.head, new.head]))
-    tail = len(commonprefix([old.head[start:][::-1], new.head[start:][::-1]]))
+    start = _in_common(old.head, new.head)
+    tail = _in_common(old.head[start:][::-1], new.head[start:][::-1])
     was = old.head[start : len(old.head) - tail]
     return Patch(digest(new.head), start, len(new.head) - tail, was)
+
+
+def _in_common(first: str, second: str) -> int:
+    shorter = min(len(first), len(second))
+    return next((n for n in range(shorter) if first[n] != second[n]), shorter)
 
 
 def revert(note: Note, change: Change) -> Note:

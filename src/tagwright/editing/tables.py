@@ -13,6 +13,7 @@ from tagwright.formats.applied import UNCONFIRMED_COLUMN, unconfirmed_in
 from tagwright.formats.columns import names_one_tag
 from tagwright.formats.options import ReadOptions
 from tagwright.formats.raw_table import RawTable, load_table
+from tagwright.formats.sources import format_suffix
 from tagwright.formats.tag_cells import TagStyle
 
 Row = dict[str, Any]
@@ -47,18 +48,19 @@ def plan_table(path: Path, advice: Advice, **options: Unpack[ReadOptions]) -> Ta
         )
     result = TaggedTable(path, table, reading.columns.get("tags") or ["tags"])
     rows = [table.rows[position] for position in table.positions]
-    if "tags" not in reading.columns:
-        for row, hashtags in zip(rows, documents.tags, strict=True):
-            row["tags"] = list(hashtags)
     result.name_key = _name_key(_get(row, result.columns[0]) for row in rows)
-    style = reading.tag_style or TagStyle("list")
+    style = reading.tag_style or TagStyle("single")
     own = [[list(style.split(_get(row, name))) for name in result.columns] for row in rows]
+    if is_new := "tags" not in reading.columns:
+        own = [[list(hashtags)] for hashtags in documents.tags]
     marked = [unconfirmed_in(row.get(UNCONFIRMED_COLUMN)) for row in rows]
     # A tag that is marked as unconfirmed but is gone was removed by a person.
     settled = [[*chain(*cells), *more] for cells, more in zip(own, marked, strict=True)]
     additions = advice.additions(replace(documents, tags=[*settled]))
     style = _roomy(style, result, list(chain(*settled, *additions)))
     for id_, row, cells, sure in zip(documents.ids, rows, own, additions, strict=True):
+        if is_new:
+            row["tags"] = style.join(cells[0])
         _edit_row(result, style, advice, id_, row, cells, sure)
     return result
 
@@ -68,7 +70,8 @@ def _roomy(style: TagStyle, result: TaggedTable, tags: list[str]) -> TagStyle:
     reading, [name, *others] = result.table.reading, result.columns
     if style.kind != "single" or others or names_one_tag(name) or not reading.has_text:
         return style
-    if reading.dialect is None and not any(_get(row, name) for row in result.table.rows):
+    has_lists = format_suffix(result.path) in (".json", ".jsonl", ".ndjson", ".parquet")
+    if has_lists and not any(_get(row, name) for row in result.table.rows):
         return TagStyle("list")
     free = (mark for mark in (", ", "; ") if not any(mark[0] in tag for tag in tags))
     return replace(style, kind="joined", separator=next(free, "|"))
@@ -120,7 +123,11 @@ def _cell(old: Any, tags: list[str], style: TagStyle, key: str | None) -> Any:
         return {**old, "nodes": _cell(old["nodes"], tags, style, key)}
     if not isinstance(old, list) and style.kind != "list":
         return style.join(tags)
-    items = {tag: item for item in (old if isinstance(old, list) else []) for tag in TagStyle("list").split([item])}
+    items = {
+        tag: item
+        for item in (old if isinstance(old, list) else [])
+        for tag in TagStyle("list").split([item])
+    }
     return [items.get(tag, {key: tag} if key else tag) for tag in tags]
 
 

@@ -18,6 +18,7 @@ from tagwright.vocabulary import Vocabulary
 _FOLDS = 5
 _FEWEST_DOCUMENTS = 20
 _LIKELY = 0.5  # the least score of a tag that is listed as missing
+_MOST = 5  # missing tags per document
 _DEPTH = 100  # a tag that is not among a document's best so many scores 0
 _FAINT = 0.001  # differences between scores below this mean nothing
 _UNUSUAL = 100  # a tag is listed as wrong where it scores this many times less than usual
@@ -61,7 +62,8 @@ def audit(
         )
     corpus, tags = examples.corpus, examples.tags
     folds = np.random.default_rng(abs(seed)).permutation(len(corpus)) % _FOLDS
-    absent, present = [], []
+    absent: list[tuple[int, int, float]] = []
+    present: list[tuple[int, int, float]] = []
     for fold in track("Auditing", range(_FOLDS), _FOLDS):
         tagger = train(
             corpus.take(np.flatnonzero(folds != fold)),
@@ -95,7 +97,7 @@ def _verdicts(
     rows = np.flatnonzero(held).tolist()
     for start in range(0, len(rows), _BATCH):
         batch = examples.corpus.take(part := rows[start : start + _BATCH])
-        likely = tagger.suggest_many(batch, min_score=_LIKELY, build_on_tags=True)
+        likely = tagger.suggest_many(batch, top=_MOST, min_score=_LIKELY, build_on_tags=True)
         best = tagger.suggest_many(batch, top=_DEPTH)
         for row, typed, others, ranked in zip(part, batch.tags, likely, best, strict=True):
             yield from ((row, numbers[one.tag], one.score, False) for one in others)

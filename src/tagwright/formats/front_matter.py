@@ -1,6 +1,5 @@
 """The YAML or TOML at the top of a note: its values as typed, and where its tags stand."""
 
-import datetime as dt
 import re
 import tomllib
 from typing import Any, Literal, NamedTuple
@@ -180,8 +179,8 @@ def _from_toml(source: str, start: int, end: int) -> tuple[dict[str, str], list[
     for key, value in (table | taxonomies if isinstance(taxonomies, dict) else table).items():
         if key.lower() in _TAG_KEYS:
             listings.append(_toml_listing(source, start, end, value))
-        elif first := value[0] if isinstance(value, list) and value else value:
-            values[key.lower()] = str(first) if isinstance(first, str | int | dt.date) else ""
+        elif not isinstance(value, dict):
+            values[key.lower()] = str(next(iter(value), "") if isinstance(value, list) else value)
     return values, listings
 
 

@@ -170,7 +170,11 @@ def _apply_to_table(
     for id_, tag in tagged.unfit:
         note(f"{id_}: {tag!r} is left out, because the column's style cannot hold it.")
     changes = f"{_count(len(tagged.edits), 'row')} changed and {_count(tagged.added, 'tag')} added"
-    note(f"Wrote {copy}, with {changes}." if write else f"{copy} would have {changes}. {_NOT_WRITTEN}")
+    note(
+        f"Wrote {copy}, with {changes}."
+        if write
+        else f"{copy} would have {changes}. {_NOT_WRITTEN}"
+    )
 
 
 def _count(number: int, noun: str) -> str:
