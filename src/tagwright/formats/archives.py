@@ -42,7 +42,7 @@ def _open_7z(file: IO[bytes], name: str) -> Iterator[list[Source]]:
     import py7zr
 
     try:
-        archive = py7zr.SevenZipFile(file)  # type: ignore[arg-type]
+        archive = py7zr.SevenZipFile(file)
     except py7zr.PasswordRequired:
         raise _locked(name) from None
     except Exception as error:  # a broken header can raise nearly anything

@@ -102,9 +102,12 @@ class Grid:
         self.reading, self.header = reading, None
         if body and (score or _is_header(body)):
             self.header, self.start, self.names = list(top[at]), at + 1, _distinct(texts[at])
-            reading.skipped["rows above the header"] += sum(any(row) for row in texts[:at])
         else:
-            self.start, self.names = 0, _guess_names(body, reading)
+            self.names = _guess_names(body, reading)
+            # Annif's every line has a tab. Elsewhere, a first row of one cell is an untagged text.
+            self.start = at if "subject_uris" in self.names and len(texts[0]) < 2 else 0
+            at = self.start
+        reading.skipped["rows above the table"] += sum(any(row) for row in texts[:at])
 
     def rows(self, cells: list[list[Any]], place: Place) -> Runs:
         width, kept = len(self.names), range(len(cells))
@@ -148,13 +151,17 @@ def _guess_names(rows: list[list[str]], reading: Reading) -> list[str]:
     width = max((n for row in rows for n, cell in enumerate(row, 1) if cell.strip()), default=1)
     columns = [[row[n] for row in rows if n < len(row) and row[n].strip()] for n in range(width)]
     is_uris = [bool(cells) and all(map(_URIS.fullmatch, cells)) for cells in columns]
-    if is_uris[0] and width in (2, 3) and columns[0][0].lstrip().startswith("<"):
+    numbers = [str(number) for number in range(1, width + 1)]
+    if any(name.endswith("_column") for name in reading.options):
+        return numbers
+    concepts = {cell for cell in columns[0] if cell.count("<") == 1}
+    if is_uris[0] and width in (2, 3) and len(concepts) > 0.9 * len(columns[0]):
         raise VocabularyGivenError(reading.name)
-    if width != 2 or any(name.endswith("_column") for name in reading.options):
-        return [str(number) for number in range(1, width + 1)]
-    if is_uris[1]:
+    if width > 1 and sum(is_uris) == 1 and (width == 2 or "<" in columns[is_uris.index(True)][0]):
         reading.format = "Annif TSV" if reading.format == "TSV" else reading.format
-        return ["text", "subject_uris"]
+        numbers[is_uris.index(True)], numbers[is_uris.index(False)] = "subject_uris", "text"
+    if width != 2 or "text" in numbers:
+        return numbers
     for n in 1, 0:
         others = columns[1 - n]
         if all(cell.strip().isdigit() for cell in columns[n]) and _length(others) < 25:

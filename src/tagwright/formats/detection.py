@@ -61,7 +61,9 @@ def seekable(source: Source, file: io.BufferedReader) -> Iterator[IO[bytes]]:
 
 def _text_format(head: str, suffix: str, reading: Reading) -> str:
     start = head.lstrip()[:4000]
-    if "\0" in start or start.startswith("%PDF"):
+    if not start:
+        return "lines"
+    if len(re.findall(r"[\0-\x08]", start)) > 1 + len(start) / 100 or start.startswith("%PDF"):
         raise NoDocumentsError(
             f"{reading.name} is in no format that can be read. Convert it to CSV or JSON Lines."
         )
@@ -75,8 +77,6 @@ def _text_format(head: str, suffix: str, reading: Reading) -> str:
     first_line = start.partition("\n")[0]
     if start.startswith(LABEL) or (suffix != ".csv" and f" {LABEL}" in first_line.expandtabs()):
         return "fasttext"
-    if suffix in (".csv", ".tsv", ".tab") or "\t" in first_line:
+    if suffix in (".csv", ".tsv", ".tab") or start.count("\t") > start.count("\n") / 2:
         return "csv"
-    if not start:
-        return "lines"
     return "csv" if find_dialect(head, reading.options)[1] > 1 else "lines"

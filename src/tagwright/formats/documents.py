@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from tagwright.corpus import Corpus
 from tagwright.formats import folders
@@ -15,7 +15,7 @@ from tagwright.formats.logs import gather_posts, join_logs
 from tagwright.formats.options import ReadOptions, check_options
 from tagwright.formats.rows import NoDocumentsError, Reading, Runs
 from tagwright.formats.sources import Source
-from tagwright.formats.summary import one_line
+from tagwright.formats.summary import one_line, skipped_note
 from tagwright.formats.tables import Interpreter
 from tagwright.progress import log, track
 
@@ -43,6 +43,10 @@ def read_with_account(*data: Any, **options: Unpack[ReadOptions]) -> tuple[Corpu
     for _, pairs in by_file:
         readings, batches = zip(*pairs, strict=True)
         parts.append((readings[0], Corpus.join(batches)))
+    if not parts:
+        names = " and ".join(dict.fromkeys(reading.name for reading in walk.readings[:3]))
+        left = skipped_note(walk.readings)
+        raise NoDocumentsError(f"There are no documents in {names or 'what was given'}.{left}")
     return Corpus.join(join_logs(parts)), walk.readings
 
 
@@ -55,7 +59,8 @@ class _Walk:
     """Goes through what the user named, and keeps an account of each file."""
 
     def __init__(self, options: ReadOptions) -> None:
-        self.options: Any = {name: value for name, value in options.items() if value is not None}
+        given = {name: value for name, value in options.items() if value is not None}
+        self.options = cast(ReadOptions, given)
         check_options(self.options)
         self.readings: list[Reading] = []
 

@@ -23,7 +23,7 @@ def gather_posts(batches: Iterable[Corpus]) -> Corpus:
     dates, tags = rows.dates.copy(), list(rows.tags)
     np.fmin.at(dates, leaders, rows.dates)
     followers = np.flatnonzero(leaders != np.arange(len(rows)))
-    more = defaultdict(list)
+    more: dict[int, list[str]] = defaultdict(list)
     for leader, row in zip(leaders[followers].tolist(), followers.tolist(), strict=True):
         more[leader] += tags[row]
     for leader, others in more.items():

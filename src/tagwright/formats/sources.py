@@ -63,7 +63,7 @@ class Source:
         """The file's bytes, decompressed."""
         with ExitStack() as stack:
             stored = _Metered(stack.enter_context(self.opener()), self.name)
-            file = io.BufferedReader(stored, HEAD)
+            file: Any = io.BufferedReader(stored, HEAD)
             for signature, library in _COMPRESSIONS.items():
                 if re.match(signature, file.peek()):
                     plain = stack.enter_context(pkgutil.resolve_name(f"{library}:open")(file))

@@ -19,8 +19,12 @@ def one_line(corpus: Corpus, readings: list[Reading]) -> str:
         )
         accounts = list(dict.fromkeys(map(_account, files)))
         line += f" from {where} ({' / '.join(accounts[:3])}{' / ...' * (len(accounts) > 3)})"
+    return f"{line}.{skipped_note(readings)}"
+
+
+def skipped_note(readings: list[Reading]) -> str:
     left = ", ".join(f"{reason}: {count:,}" for reason, count in skipped(readings).items())
-    return f"{line}. Skipped {left}." if left else f"{line}."
+    return left and f" Skipped {left}."
 
 
 def skipped(readings: list[Reading]) -> Counter[str]:

@@ -4,7 +4,7 @@ import html
 import math
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,13 +43,13 @@ class Interpreter:
             corpus = self._corpus(rows)
         except RecursionError:
             raise reading.error(rows.place(0), limits.TOO_DEEP.format(limits.NESTING)) from None
-        self.first, self.kept = False, self._wanted(rows)
+        self.first, self.kept = False, self._wanted(rows, corpus)
         return corpus if len(self.kept) == rows.size else corpus.take(self.kept)
 
     def _corpus(self, rows: Rows) -> Corpus:
         columns = self.reading.columns
-        ids = list(map(str.strip, self._texts(rows, "id")))
-        titles, texts = self._texts(rows, "title"), self._texts(rows, "text")
+        ids = _keys(self._texts(rows, "id"))
+        titles, texts = list(map(str.strip, self._texts(rows, "title"))), self._texts(rows, "text")
         for column in titles, texts:
             self._check(rows, column, limits.DOCUMENT_CHARACTERS, limits.TOO_LONG)
         if self.first:
@@ -58,7 +58,7 @@ class Interpreter:
             titles = list(map(html.unescape, titles))
         texts, tags = self._take_hashtags(self._without_markup(rows, texts), self._tags(rows))
         self._check(rows, tags, limits.TAGS_PER_DOCUMENT, limits.TOO_MANY_TAGS)
-        users = [user.strip() or None for user in self._texts(rows, "user", _USER_KEYS)]
+        users = [user or None for user in _keys(self._texts(rows, "user", _USER_KEYS))]
         dates = np.full(rows.size, math.nan)
         if "date" in columns:
             dates = self.dates.seconds(rows.column(columns["date"][0]), rows.place)
@@ -69,14 +69,16 @@ class Interpreter:
 
     def _texts(self, rows: Rows, role: str, *keys: Sequence[str]) -> list[str]:
         """Columns that the user named are joined. Of those found, the first filled one counts."""
-        first, *others = self.reading.columns.get(role) or [None]
-        texts = [""] * rows.size if first is None else as_texts(rows.column(first), *keys)
+        if role not in self.reading.columns:
+            return [""] * rows.size
+        first, *others = self.reading.columns[role]
+        texts = as_texts(rows.column(first), *keys)
         for name in others:
             if f"{role}_column" in self.options:
-                pairs = zip(texts, as_texts(rows.column(name or "")), strict=True)
+                pairs = zip(texts, as_texts(rows.column(name)), strict=True)
                 texts = ["\n\n".join(filter(None, pair)) for pair in pairs]
             elif not all(texts):
-                pairs = zip(texts, as_texts(rows.column(name or "")), strict=True)
+                pairs = zip(texts, as_texts(rows.column(name)), strict=True)
                 texts = [text or other for text, other in pairs]
         return texts
 
@@ -147,21 +149,23 @@ class Interpreter:
         taken = [take_hashtags(text) if "#" in text else (text, []) for text in texts]
         return [text for text, _ in taken], tags if has_column else [tuple(t) for _, t in taken]
 
-    def _wanted(self, rows: Rows) -> Sequence[int]:
-        """Exports mix in rows that are no questions or issues."""
-        for name in rows.names:
-            if plain(name) == "posttypeid":
-                kinds = as_texts(rows.column(name))
-                wanted = [row for row, kind in enumerate(kinds) if kind.strip() in ("1", "")]
-                reason = "answers and other posts"
-            elif name == "pull_request":
-                wanted = [row for row, link in enumerate(rows.column(name)) if link in (None, "")]
-                reason = "pull requests"
-            else:
-                continue
-            self.reading.skipped[reason] += rows.size - len(wanted)
-            return wanted
-        return range(rows.size)
+    def _wanted(self, rows: Rows, corpus: Corpus) -> Sequence[int]:
+        """Exports mix in rows that are no documents."""
+        names = {plain(name): name for name in rows.names}
+        if "posttypeid" in names:
+            kinds = map(str.strip, as_texts(rows.column(names["posttypeid"])))
+            reason, wanted = "answers and other posts", [kind in ("1", "") for kind in kinds]
+        elif "pull_request" in rows.names:
+            links = rows.column("pull_request")
+            reason, wanted = "pull requests", [link in (None, "") for link in links]
+        elif self.reading.is_log and not all(corpus.ids):
+            reason, wanted = "rows without a resource", list(map(bool, corpus.ids))
+        elif corpus.counts is not None and _ends_with_total(corpus):
+            reason, wanted = "totals", [True] * (rows.size - 1)
+        else:
+            return range(rows.size)
+        self.reading.skipped[reason] += rows.size - sum(wanted)
+        return list(compress(range(rows.size), wanted))
 
     def _check(self, rows: Rows, cells: Sequence[Sequence[str]], limit: int, problem: str) -> None:
         if max(map(len, cells)) > limit:
@@ -190,8 +194,23 @@ def _hold_hashtags(texts: list[str], tags: list[Tags] | None) -> bool:
     return sum(map(bool, found.values())) >= len(rows) / 10
 
 
+def _ends_with_total(tags: Corpus) -> bool:
+    name = "".join(tags.tags[-1]).casefold().rstrip(":")
+    return name in ("total", "grand total", "sum") and tags.uses[-1] >= tags.uses[:-1].sum() > 0
+
+
+def _keys(cells: list[str]) -> list[str]:
+    """Ids or users. pandas saves 12 as 12.0 in a column that has gaps."""
+    keys = list(map(str.strip, cells))
+    if all(key.endswith(".0") and key[:-2].lstrip("-").isdigit() for key in keys if key):
+        return [key[:-2] for key in keys] if any(keys) else keys
+    return keys
+
+
 def _count(cell: Any) -> int:
     text = as_text(cell).strip()
     if re.fullmatch(r"\d{1,3}([,.'’\s]\d{3})+([.,]0{1,2})?|\d{1,15}([.,]0{1,2})?", text):
         return int(re.sub(r"[.,]0{1,2}$|\D", "", text)[:18])
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?[01]?\d", text) and float(text) < 1e18:
+        return round(float(text))
     raise InputError(f"{text[:60]!r} is not a count. Correct it, or use --count-column.")

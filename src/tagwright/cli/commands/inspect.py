@@ -78,7 +78,7 @@ def _show_counts(corpus: "Corpus", readings: list["Reading"]) -> None:
     from tagwright.formats.summary import skipped
     from tagwright.vocabulary import fold
 
-    spellings, uses, names = Counter[str](), Counter[str](), {}
+    spellings, uses, names = Counter[str](), Counter[str](), dict[str, str]()
     for tags, count in zip(corpus.tags, corpus.uses.tolist(), strict=True):
         for tag in tags:
             spellings[tag] += count
