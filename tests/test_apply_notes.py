@@ -142,7 +142,7 @@ def test_added_tags_are_learned_only_once_confirmed(apply, run, vault, note):
     assert "Confirmed 1 tag." in run("apply", first, "--confirm").stderr
     assert learned(vault) == [["own", "bread"], []]
     run("apply", vault, "--undo")
-    assert "- bread" in first.read_text()
+    assert "[own, bread]" in first.read_text()
 
 
 def test_an_addition_stays_unconfirmed_through_a_move_and_a_merge(apply, vault, note):

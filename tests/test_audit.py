@@ -10,7 +10,7 @@ from tagwright.evaluation.audit import audit
 
 BREAD, CHESS = "dough loaf crust knead", "pawn rook bishop gambit"
 FAULTS = [
-    Document(f"{BREAD} {CHESS}", "=Rye\x1b[2J", ["Bread"], id="forgot"),
+    Document(f"{BREAD} {CHESS}", "=chess bread\x1b[2J", ["Bread"], id="forgot"),
     Document(BREAD, "", ["bread", "camera"], id="slipped"),
     Document(BREAD, "", ["bread", "rare"], id="rare"),
     Document("zzqx vvkj", "", ["chess"], id="unknown words"),
@@ -27,7 +27,7 @@ def test_planted_faults_are_found_and_nothing_else():
 
 def test_the_surest_come_first():
     documents = posts(400) + FAULTS
-    documents += [Document(f"{BREAD} pawn {w}", tags=["bread"]) for w in ("rook", "rook chess")]
+    documents += [Document(f"{BREAD} {CHESS}", w, ["bread"]) for w in ("chess", "chess rook")]
     scores = [one.score for one in audit(documents).missing]
     assert len(set(scores)) > 1
     assert scores == sorted(scores, reverse=True)
@@ -44,6 +44,6 @@ def test_the_command_shows_text_as_text(run, tmp_path):
     assert "slipped" in table
     assert "\x1b" not in table
     rows = list(csv.DictReader(io.StringIO(run("audit", path, "--format", "csv").stdout)))
-    assert (rows[0]["kind"], rows[0]["title"]) == ("missing", "'=Rye\\u001b[2J")
+    assert (rows[0]["kind"], rows[0]["title"]) == ("missing", "'=chess bread\\u001b[2J")
     lines = run("audit", path, "--format", "jsonl", "--ignore-tag", "chess").stdout.splitlines()
     assert [json.loads(line)["tag"] for line in lines] == ["camera"]

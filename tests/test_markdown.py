@@ -56,6 +56,8 @@ def test_front_matter_tags_are_read_as_typed(read, front, tags, line_end):
         "[see #this](#there) [[Note #Heading]] [[#Heading]]",
         '<p style="color: #ccc">a</p>\n\nb <i style="color: #ccc">c</i> <!-- #d -->',
         '{% include "a #b" %}',
+        "{% highlight css %}\na { color: #fff }\n{% endhighlight %}",
+        "![a #b](c) `#fff`和`#abc` \ufdd00\ufdd0 &#xfdd0;9&#xfdd0;",
         "我用C#和F#写代码",
     ],
 )

@@ -42,7 +42,7 @@ class NoteFile:
 
     @cached_property
     def words(self) -> str:
-        return words_digest(self.document)
+        return words_digest(self.note)
 
     def history(self) -> list[Change]:
         if find_record(str(self.real)) is None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tagwright.editing.listings import create_listing, edit_listing
 from tagwright.errors import InputError
 from tagwright.formats.applied import Change, Origin, Patch, digest
-from tagwright.formats.hashtags import Hashtag, find_hashtags, without
+from tagwright.formats.hashtags import Hashtag, between, find_hashtags
 from tagwright.formats.markdown import Note, parse_note
 from tagwright.vocabulary import fold
 
@@ -92,7 +92,7 @@ def _verified(source: str, old: Note, listed: list[Origin], inline: list[Origin]
     except InputError:
         new = old
     values = [note.front.values if note.front else {} for note in (old, new)]
-    words = ["".join(without(note.body, note.hashtags).split()) for note in (old, new)]
+    words = ["".join(between(note.body, note.hashtags)).replace(" ", "") for note in (old, new)]
     if (
         new is old
         or new.listed != [one.tag for one in listed]

@@ -9,7 +9,7 @@ _PUNCTUATION = "\xa1-\xbf\u2000-\u200b\u200e-\u206f\u2e00-\u2e7f\u3000-\u3004\u3
 _WIDE_PUNCTUATION = "\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
 # Said by what it is not, because `\w` lacks emoji and the vowel signs of Indic scripts.
 _NAME = rf"[^\s\x00-,.:-@\[-^`{{-\x9f{_PUNCTUATION}{_WIDE_PUNCTUATION}]++(?:\+\+)?+"
-_TOPIC = r"(?:[^\s#]|(?<=[A-Za-z0-9]) (?=[A-Za-z0-9])){1,64}+"
+_TOPIC = r"(?:[^\s#`\[\]<>]|(?<=[A-Za-z0-9]) (?=[A-Za-z0-9])){1,64}+"
 _HASHTAG = re.compile(
     # A Chinese topic may touch the words around it, and hold punctuation or a Latin phrase.
     rf"#(?:(?<![A-Za-z/&\\#]#)(?:(?<=[{_HAN}]#)|(?=[^#\r\n]{{0,64}}#?[{_HAN}]))"
@@ -17,7 +17,7 @@ _HASHTAG = re.compile(
     rf"|(?<![\w!-)+\--=?-{{}}~]#)(?:(?P<word>{_NAME})#(?![\w#])|(?P<run>{_NAME}(?:#{_NAME})*)))"
 )
 _NUMBER_OR_COLOUR = re.compile(r"[\d/_+-]+|(?=.*\d)(?:[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
-_ADDRESS = re.compile(r"://[!-~]\S*")
+_LONGEST_ADDRESS = 500
 
 
 class Hashtag(NamedTuple):
@@ -34,10 +34,13 @@ class Hashtag(NamedTuple):
 
 def find_hashtags(text: str) -> list[Hashtag]:
     found = [one for one in _candidates(text) if not _NUMBER_OR_COLOUR.fullmatch(one.tag)]
-    if found and "://" in text:
-        anchors = {m.start() + m[0].find("#") for m in _ADDRESS.finditer(text) if "#" in m[0]}
-        return [one for one in found if one.is_closed or one.start not in anchors]
-    return found
+    return [one for one in found if not _is_in_an_address(text, one)]
+
+
+def _is_in_an_address(text: str, hashtag: Hashtag) -> bool:
+    """A Chinese post may put its topic straight after a link."""
+    before = text[max(hashtag.start - _LONGEST_ADDRESS, 0) : hashtag.start]
+    return not hashtag.is_closed and "://" in f"{before}#".rsplit(maxsplit=1)[-1]
 
 
 def _candidates(text: str) -> Iterator[Hashtag]:
@@ -50,9 +53,10 @@ def _candidates(text: str) -> Iterator[Hashtag]:
             yield Hashtag(tag, start, start := start + len(tag) + 1)
 
 
-def without(text: str, hashtags: Sequence[Hashtag]) -> str:
+def between(text: str, hashtags: Sequence[Hashtag]) -> list[str]:
+    """What is before, between and after the hashtags."""
     starts, ends = [one.start for one in hashtags], [one.end for one in hashtags]
-    return " ".join(text[a:b] for a, b in zip([0, *ends], [*starts, len(text)], strict=True))
+    return [text[a:b] for a, b in zip([0, *ends], [*starts, len(text)], strict=True)]
 
 
 def take_hashtags(text: str) -> tuple[str, list[str]]:
@@ -60,4 +64,4 @@ def take_hashtags(text: str) -> tuple[str, list[str]]:
     found = find_hashtags(text)
     if not found:
         return text, []
-    return without(text, found).strip(), list(dict.fromkeys(one.tag for one in found))
+    return " ".join(between(text, found)).strip(), list(dict.fromkeys(one.tag for one in found))

@@ -1,40 +1,26 @@
 """Markdown notes, as Obsidian, Hugo and Jekyll keep them."""
 
 import datetime as dt
-import html
 import json
 import os
 import re
-from bisect import bisect_right
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import pyromark
 from msgspec.structs import replace
 
 from tagwright.corpus import Document
 from tagwright.errors import InputError
 from tagwright.formats.applied import digest, find_record, read_record, unconfirmed
 from tagwright.formats.front_matter import FrontMatter, find_front_matter
-from tagwright.formats.hashtags import Hashtag, find_hashtags, without
+from tagwright.formats.hashtags import Hashtag
 from tagwright.formats.hashtags import take_hashtags as take_hashtags
+from tagwright.formats.markdown_body import markdown_text as markdown_text
+from tagwright.formats.markdown_body import read_body
 from tagwright.vocabulary import fold
 
-_PARSER: Any = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_FOOTNOTES
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_TASKLISTS
-    | pyromark.Options.ENABLE_MATH
-)
-_WORDS = frozenset(["Text", "Code", "InlineMath", "DisplayMath"])
-_WITHIN_A_LINE = ("Emphasis", "Strong", "Strikethrough", "Link")
-_NOT_PROSE = ("CodeBlock", "Link", "Image")
-_MARKUP = re.compile(r"(?is)<(?:(script|style)\b.*?(?:</\1>|\Z)|!--.*?(?:-->|\Z)|[a-z/!?][^<>]*>)")
-_TEMPLATE = re.compile(r"\{(?:\{[^{}]*\}|%[^{}]*%)\}")  # Liquid, and Hugo's shortcodes
-_TEMPLATE_OR_WIKILINK = re.compile(rf"{_TEMPLATE.pattern}|\[\[[^\[\]\n]*\]\]")
-_HEADING = re.compile(r"\s*# +(.+)")
+_HEADING = re.compile(r"\s*# +\S")
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)[-_ ]*")
 
 
@@ -43,6 +29,7 @@ class Note(NamedTuple):
 
     source: str
     front: FrontMatter | None
+    text: str  # of the body, without its hashtags
     hashtags: list[Hashtag]  # placed within `body`
 
     @property
@@ -64,7 +51,7 @@ class Note(NamedTuple):
 
 def parse_note(source: str) -> Note:
     front = find_front_matter(source)
-    return Note(source, front, _hashtags_in_prose(source[front.body :] if front else source))
+    return Note(source, front, *read_body(source[front.body :] if front else source))
 
 
 def decode_note(data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -89,77 +76,31 @@ def note_document(note: Note, path: Path, root: Path) -> Document:
     """The note as a document, less any tags that `apply` added and nobody has confirmed."""
     document = as_written(note, path, root)
     if document.tags and (folder := find_record(real := os.path.realpath(path))):
-        changes = read_record(folder).changes(Path(real), words_digest(document), note.tags)
+        changes = read_record(folder).changes(Path(real), words_digest(note), note.tags)
         added = unconfirmed(changes) - {fold(one.tag) for one in note.hashtags}
         return replace(document, tags=[tag for tag in document.tags if fold(tag) not in added])
     return document
 
 
-def words_digest(document: Document) -> str:
-    return digest(" ".join(document.text.split()))
+def words_digest(note: Note) -> str:
+    return digest(" ".join(note.text.split()))
 
 
 def as_written(note: Note, path: Path, root: Path) -> Document:
     """The note with all its tags. Its id is its path from `root`."""
     values = note.front.values if note.front else {}
-    body = without(note.body, note.hashtags)
-    name = path.parent.name if path.stem in ("index", "_index") else path.stem
-    title = values.get("title", "").strip()
-    if not title and (heading := _HEADING.match(body)):
-        title, body = markdown_text(heading[1]), body[heading.end() :]
+    stem, title, text = path.stem, values.get("title", "").strip(), note.text
+    name = path.parent.name if stem in ("index", "_index") else stem
+    if not title and _HEADING.match(note.source, len(note.head)):
+        title, _, text = (part.strip() for part in text.partition("\n"))
     return Document(
-        text=markdown_text(_TEMPLATE.sub("", body)),
+        text=text,
         title=title or _DAY.sub("", name, 1) or name,
         tags=note.tags,
         id="/".join(path.parts[len(root.parts) :]) or path.name,
         user=values.get("author") or values.get("authors") or None,
         date=_date(values.get("date") or values.get("created") or "") or _date(name),
     )
-
-
-def markdown_text(source: str) -> str:
-    """What a reader sees, code included."""
-    parts, markup = [], []
-    for event in _PARSER.events(source):
-        if isinstance(event, str):
-            parts.append("\n")
-            continue
-        [(kind, value)] = event.items()
-        if kind in _WORDS:
-            parts.append(value)
-        elif kind == "Html":
-            markup.append(value)
-        elif kind == "InlineHtml":
-            parts.append(" ")
-        elif value == "HtmlBlock" and kind == "End":
-            parts.append(html.unescape(_MARKUP.sub(" ", "".join(markup))))
-            markup.clear()
-        elif (kind == "End" and value not in _WITHIN_A_LINE) or value == "Item":
-            parts.append("\n")
-    return "".join(parts).strip()
-
-
-def _hashtags_in_prose(body: str) -> list[Hashtag]:
-    """Those outside code, links, formulas, HTML and template calls."""
-    if not find_hashtags(body):
-        return []
-    masked = _TEMPLATE_OR_WIKILINK.sub(lambda found: "." * len(found[0]), body)
-    edges: list[int] = []  # where prose starts and ends in turn, in bytes
-    muted_until = 0
-    for event, place in _PARSER.events_with_range(masked):
-        if isinstance(event, str) or place["start"] < muted_until:
-            continue
-        if "Text" in event:
-            edges += place["start"], place["end"]
-        elif isinstance(opened := event.get("Start"), dict) and next(iter(opened)) in _NOT_PROSE:
-            muted_until = place["end"]
-    found, character, byte = [], 0, 0
-    for hashtag in find_hashtags(masked):
-        byte += len(masked[character : hashtag.start].encode())
-        character = hashtag.start
-        if bisect_right(edges, byte) % 2:
-            found.append(hashtag)
-    return found
 
 
 def _date(text: str) -> dt.datetime | None:

@@ -1,0 +1,86 @@
+"""The text of Markdown, and the hashtags that stand in its prose."""
+
+import html
+import re
+from typing import Any
+
+import pyromark
+
+from tagwright.formats.hashtags import Hashtag, between, find_hashtags
+
+_PARSER: Any = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_MATH
+)
+_VERBATIM = ("Code", "Html", "InlineMath", "DisplayMath")
+_NOT_PROSE = ("Link", "CodeBlock", "Image", "HtmlBlock")
+_WITHIN_A_LINE = ("Link", "Strong", "Emphasis", "Strikethrough")
+_MARKUP = re.compile(r"(?is)<(?:(script|style)\b.*?(?:</\1>|\Z)|!--.*?(?:-->|\Z)|[a-z/!?][^<>]*>)")
+_TEMPLATE = re.compile(r"\{(?:\{[^{}]*\}|%[^{}]*%)\}")  # Liquid, and Hugo's shortcodes
+_WIKILINK = re.compile(r"\[\[[^\[\]\n]*\]\]")
+_HIGHLIGHTED = re.compile(r"(?s)\{(?:%-?|\{<) *highlight\b.*?(?:(?:end|/ *)highlight|\Z)")
+_SIGN = "\ufdd0"  # Unicode keeps this one for a program's own use
+_STAND_IN = re.compile(f"{_SIGN}([0-9]+){_SIGN}")
+
+
+def markdown_text(source: str) -> str:
+    """What a reader sees, code included."""
+    return _render(source)[0].strip()
+
+
+def read_body(body: str) -> tuple[str, list[Hashtag]]:
+    """The text without its hashtags, and those: none in code, links, formulas or HTML."""
+    candidates = find_hashtags(body)
+    if not candidates:
+        return markdown_text(_TEMPLATE.sub("", body)), []
+    # Each candidate goes through the parser as a number, to see where it comes out.
+    first, *others = between(body.replace(_SIGN, " "), candidates)
+    marked = first + "".join(f"{_SIGN}{n}{_SIGN}{after}" for n, after in enumerate(others))
+    text, not_prose = _render(_TEMPLATE.sub("", marked))
+    not_prose += _WIKILINK.findall(marked) + _HIGHLIGHTED.findall(marked)
+    muted, found = set(_STAND_IN.findall(" ".join(not_prose))), set()
+
+    def restore(stand_in: re.Match[str]) -> str:
+        if stand_in[1] not in numbered:
+            return stand_in[0]
+        hashtag = numbered[stand_in[1]]
+        if stand_in[1] in muted:
+            return body[hashtag.start : hashtag.end]
+        found.add(hashtag)
+        return " "
+
+    numbered = {str(number): hashtag for number, hashtag in enumerate(candidates)}
+    text = _STAND_IN.sub(restore, text).strip()
+    return text, [hashtag for hashtag in candidates if hashtag in found]
+
+
+def _render(source: str) -> tuple[str, list[str]]:
+    """The text, and those pieces of it that are not prose."""
+    parts: list[str] = []
+    not_prose: list[str] = []
+    opened: list[int] = []  # where in `parts` each open element began
+    for event in _PARSER.events(source):
+        if type(event) is str:  # a break
+            parts.append("\n")
+        elif "Text" in event:
+            parts.append(event["Text"])
+        elif "Start" in event:
+            if event["Start"] == "Item":
+                parts.append("\n")
+            opened.append(len(parts))
+        elif "End" in event:
+            element, start = event["End"], opened.pop()
+            if element == "HtmlBlock":
+                parts[start:] = [html.unescape(_MARKUP.sub(" ", "".join(parts[start:])))]
+            if element in _NOT_PROSE:
+                not_prose += parts[start:]
+            if element not in _WITHIN_A_LINE:
+                parts.append("\n")
+        else:
+            [(kind, value)] = event.items()
+            parts.append(value if kind in _VERBATIM else " ")
+            not_prose.append(parts[-1])
+    return "".join(parts), not_prose
