@@ -21,6 +21,8 @@ MERGES = Vocabulary(
         "rye-wheat": ("rye", "wheat"),
         "nope": ("no",),
         "话题": ("主题",),
+        "_old": ("new",),
+        "Running Man": ("跑男",),
     }
 )
 
@@ -108,6 +110,8 @@ def test_tags_are_added_in_the_notes_style(apply, note, before, after, end, code
         ("---\ntags: [breads, bread]\n---\n", "---\ntags: [bread]\n---\n"),
         ("---\ntags:\n- bread\n- Breads # c\n---\n", "---\ntags:\n- bread\n # c\n---\n"),
         ("---\ntags: [nope, rye-wheat]\n---\n", '---\ntags: ["no", rye, wheat]\n---\n'),
+        ("\ufeff\ufeff---\n\ufefftags: breads\n---\n", "\ufeff\ufeff---\n\ufefftags: bread\n---\n"),
+        ("#_old 看#Running Man#", "#new 看#跑男#"),
         ("---\ntags: ml a\n---\n", "---\ntags: [machine learning, a]\n---\n"),
         ("a #rye-wheat b #breads/old 好#话题#好", "a #rye #wheat b #breads/old 好#主题#好"),
     ],
@@ -175,7 +179,9 @@ def test_undo_keeps_later_edits(vault, note, tagger):
     had.write_text("---\nb: 1\ntags:\n- no\n- bread\n- mine\n---\nNew. #rye #wheat " + BREAD)
     plan_undo([vault]).write()
     assert made.read_text() == BREAD + "More."
-    assert had.read_text() == "---\nb: 1\ntags:\n- nope\n- no\n- mine\n---\nNew. #rye-wheat " + BREAD
+    assert (
+        had.read_text() == "---\nb: 1\ntags:\n- nope\n- no\n- mine\n---\nNew. #rye-wheat " + BREAD
+    )
 
 
 def test_a_note_edited_meanwhile_is_skipped(vault, note, tagger):

@@ -55,7 +55,14 @@ def notes(draw):
     above = "\n".join([fence, *others[:cut], ""]).replace("\n", end)
     below = "\n".join(["", *others[cut:], fence, ""]).replace("\n", end)
     parts = draw(st.lists(st.sampled_from(PROSE + OLD), max_size=8))
-    return syntax, above, entry.replace("\n", end), below, tags, [p.replace("\n", end) for p in parts]
+    return (
+        syntax,
+        above,
+        entry.replace("\n", end),
+        below,
+        tags,
+        [p.replace("\n", end) for p in parts],
+    )
 
 
 def body(parts, rewrites):
@@ -73,7 +80,9 @@ def body(parts, rewrites):
 def test_only_the_tags_change_and_undo_restores_them(layout, in_list, in_text, added):
     syntax, above, entry, below, tags, parts = layout
     old = parse_note(above + entry + below + body(parts, {}))
-    new, origins, _ = retag(old, lambda t: in_list.get(t, [t]), lambda t: in_text.get(t, [t]), added)
+    new, origins, _ = retag(
+        old, lambda t: in_list.get(t, [t]), lambda t: in_text.get(t, [t]), added
+    )
 
     rest = below + body(parts, in_text)
     assert new.source.startswith(above + "tags")

@@ -13,8 +13,8 @@ from tagwright.editing.table_files import encode_copy
 from tagwright.editing.tables import plan_table
 from tagwright.formats.raw_table import load_table
 
-BREAD = "Knead the dough with yeast and flour for a loaf"
-CHESS = "The pawn and rook endgame after a gambit opening"
+BREAD = "Knead bread dough with yeast flour loaf crust"
+CHESS = "chess pawn rook endgame after a gambit opening"
 
 
 @pytest.fixture
@@ -65,6 +65,20 @@ def test_a_copy_keeps_the_tables_style(copy_of, table, expected):
     assert copy_of("posts.csv", table).read_bytes().decode() == expected
 
 
+def test_bare_tsv_stays_bare(copy_of):
+    table = 'text\ttags\n"Go" is a game\tgames\n'
+    assert copy_of("posts.tsv", table).read_text() == table.replace("games", "play")
+
+
+def test_a_workbook_is_copied_as_csv(copy_of, tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in ["text", "tags", "n"], [BREAD, "a; b", 3]:
+        book.active.append(row)
+    book.save(tmp_path / "posts.xlsx")
+    lines = copy_of("posts.xlsx", None).read_text("utf-8").splitlines()
+    assert lines == ["\ufefftext,tags,n,unconfirmed_tags", f'{BREAD},a; b; bread,3,"[""bread""]"']
+
+
 def test_records_keep_their_other_members(copy_of):
     issue = {"number": 1, "title": BREAD, "labels": [{"id": 7, "name": "bug"}], "x": {"y": 1.5}}
     pull = {"number": 2, "title": CHESS, "labels": [], "pull_request": {"url": "u"}}
@@ -101,6 +115,8 @@ def test_a_copy_is_written_only_when_asked_and_never_over_edits(run, model_path,
     assert "also an input" in run(*command, "--write", "-o", path, status=2).stderr
     assert "never changed" in run("apply", path, "--undo", status=2).stderr
     assert copy.read_text() == "edited"
+    archive = copy.rename(tmp_path / "posts.zip")
+    assert "Unpack" in run("apply", archive, "--tagger", model_path, status=2).stderr
 
 
 def test_a_log_is_merged_but_not_tagged(run, model_path, tmp_path):
@@ -113,7 +129,9 @@ def test_a_log_is_merged_but_not_tagged(run, model_path, tmp_path):
 CELLS = st.text("ab'\"=+-@＝,;\t\n\\é😀 1", max_size=6)
 
 
-@given(st.lists(CELLS, min_size=1, max_size=4), st.sampled_from([".csv", ".tsv", ".json", ".jsonl"]))
+@given(
+    st.lists(CELLS, min_size=1, max_size=4), st.sampled_from([".csv", ".tsv", ".json", ".jsonl"])
+)
 def test_cells_survive_the_round_trip_and_are_no_formulas(tmp_path_factory, cells, suffix):
     folder = tmp_path_factory.mktemp("table")
     rows = [{"text": BREAD, "tags": ["old", f"={cell}x"], "extra": cell} for cell in cells]

@@ -48,6 +48,7 @@ def test_front_matter_tags_are_read_as_typed(read, front, tags, line_end):
     [
         "```css\na { color: #fff }\n```",
         "- item\n\n  ~~~\n  #fff\n  ~~~",
+        "```\r#fff\r```\r",
         "    #include <stdio.h>",
         "é `a #fff` and $x #y$",
         "# Heading\n\n## Another ##",
@@ -84,6 +85,7 @@ def test_title_author_date_and_id(read):
     document = read("Words", "2024-3-1-rye-bread.md")
     assert (document.title, document.date) == ("rye-bread", dt.datetime(2024, 3, 1))
     assert read("# *Rye* #bread\nWords").title == "Rye"
+    assert read("---\ntitle: 'On #Rye'\n---\n#rye").title == "On"
     assert read("Words", "rye/index.md").title == "rye"
 
 

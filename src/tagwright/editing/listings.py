@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"[^\W\d_](?:[\w /.+-]*[\w.+-])?")
 _YAML_WORDS = frozenset("y n yes no on off true false null".split())
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LAST_ON_LINE = re.compile(r"[ \t]*(,?)[ \t]*(?:#[^\r\n]*)?(?=[\r\n])")
-_NEXT_COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+(,[ \t]*)")
+_NEXT_COMMA = re.compile(r"(?:\s|#[^\r\n]*[\r\n])*(,[ \t]*)")
 _TOML_TABLE = re.compile(r"(?m)^[ \t]*\[")
 _ZOLA_TABLE = re.compile(r"(?m)^[ \t]*\[taxonomies\].*\n")
 # Hugo's JSON front matter, or YAML that is never closed.

@@ -37,20 +37,22 @@ def _retag_text(note: Note, rewrite: Rewrite) -> tuple[str, list[Origin], list[s
     body, parts, done, origins, stuck = note.body, [], 0, [], []
     for old in note.hashtags:
         tags = rewrite(old.tag)
-        texts = [f"#{tag}" + "#" * old.is_closed for tag in tags]
-        if list(tags) != [old.tag] and not all(map(_is_hashtag, texts, tags)):
+        text = " ".join(f"#{tag}" + "#" * old.is_closed for tag in tags)
+        if list(tags) != [old.tag] and not _reads_as(text, tags, body, old):
             stuck.append(old.tag)
-            tags, texts = [old.tag], [body[old.start : old.end]]
+            tags, text = [old.tag], body[old.start : old.end]
         before = body[done : old.start]
-        parts += [before if tags else before.removesuffix(" "), " ".join(texts)]
+        parts += [before if tags else before.removesuffix(" "), text]
         origins += [Origin(tag, (old.tag,) * (not n), True) for n, tag in enumerate(tags)]
         done = old.end
     return "".join(parts) + body[done:], origins, stuck
 
 
-def _is_hashtag(text: str, tag: str) -> bool:
-    # Underscores at an edge could pair up with others as emphasis.
-    return find_hashtags(text) == [Hashtag(tag, 0, len(text))] and tag == tag.strip("_")
+def _reads_as(text: str, tags: Sequence[str], body: str, old: Hashtag) -> bool:
+    """Whether the text gives these tags. For a topic, that depends on what it touches."""
+    if old.is_closed:
+        text = body[max(old.start - 1, 0) : old.start] + text + body[old.end : old.end + 1]
+    return [one.tag for one in find_hashtags(text)] == list(tags)
 
 
 def _retag_lists(

@@ -32,6 +32,8 @@ def default_copy(path: Path) -> Path:
 
 def check_copy(output: Path, source: Path) -> None:
     suffix = output.suffix.lower()
+    if source.suffix.lower() in (".zip", ".7z"):
+        raise InputError(f"{source} is an archive. Unpack it, and name the table or the notes.")
     if suffix not in _SUFFIXES:
         raise InputError(f"{output} must end in one of: {', '.join(_SUFFIXES)}.")
     if suffix == ".parquet" != source.suffix.lower():
@@ -67,14 +69,11 @@ def _delimited(tagged: TaggedTable, suffix: str) -> bytes:
         lines.insert(0, header + [guard(name) for name in names[len(header) :]])
     with open_bytes(tagged.path) as file:
         head = file.peek()
-    # The writer quotes a line break only if its own line end holds it, so rows are ended here.
-    end = "\r\n" if re.match(rb"[^\n]*\r\n", head) else "\n"
-    writer = csv.writer(text, delimiter=delimiter, lineterminator="\r\n")
-    for line in lines:
-        writer.writerow(line)
-        text.seek(text.tell() - 2)
-        text.write(end)
-        text.truncate()
+    end = "\n" if dialect and not re.match(rb"[^\n]*\r", head) else "\r\n"
+    if dialect and not dialect.quoted and delimiter == dialect.delimiter:
+        text.writelines(delimiter.join(line) + end for line in lines)
+    else:
+        csv.writer(text, delimiter=delimiter, lineterminator=end).writerows(lines)
     # Without the mark, Excel does not take a CSV file to be UTF-8.
     is_marked = head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE))
     from_excel = is_marked or reading.format.startswith("Excel") or "encoding" in reading.options

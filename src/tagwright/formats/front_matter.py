@@ -12,7 +12,7 @@ from tagwright.errors import InputError
 MAX_NESTING = 500
 _TAG_KEYS = ("tags", "tag")
 _NULLS = ("", "~", "null", "Null", "NULL")
-_OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*(?:\r\n|\r|\n)", re.MULTILINE)
+_OPENING = re.compile(r"[\s\ufeff]*(?<![ \t])(---|\+\+\+)[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = {
     "---": re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)"),
     "+++": re.compile(r"[\r\n]\+\+\+[ \t]*(?:\r\n|\r|\n|\Z)"),
@@ -115,7 +115,8 @@ def _compose_each(source: str, start: int, end: int) -> list[tuple[str, Node, in
 
 def _compose(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
     """Each key with its value and the place that its marks count from. None for mere prose."""
-    text = source[start:end]
+    text = source[start:end].lstrip("\ufeff")  # which the parser's marks would not count
+    start = end - len(text)
     if len(text) > MAX_NESTING:
         _check_nesting(text)
     root = CBaseLoader(text).get_single_node()

@@ -8,8 +8,8 @@ _HAN = "\u3400-\u9fff"
 _PUNCTUATION = "\xa1-\xbf\u2000-\u200b\u200e-\u206f\u2e00-\u2e7f\u3000-\u3004\u3008-\u301f"
 _WIDE_PUNCTUATION = "\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
 # Said by what it is not, because `\w` lacks emoji and the vowel signs of Indic scripts.
-_NAME = rf"[^\s\x00-,.:-@\[-^`{{-\x9f{_PUNCTUATION}{_WIDE_PUNCTUATION}]++(?:\+\+)?+"
-_TOPIC = r"(?:[^\s#`\[\]<>]|(?<=[A-Za-z0-9]) (?=[A-Za-z0-9])){1,64}+"
+_NAME = rf"[^\s\x00-,.:-@\[-^`{{-\x9f{_PUNCTUATION}{_WIDE_PUNCTUATION}]++(?:\+\+)?"
+_TOPIC = r"(?:[^\s#`\[\]<>]|(?<=[A-Za-z0-9]) (?=[A-Za-z0-9])){1,64}"
 _HASHTAG = re.compile(
     # A Chinese topic may touch the words around it, and hold punctuation or a Latin phrase.
     rf"#(?:(?<![A-Za-z/&\\#]#)(?:(?<=[{_HAN}]#)|(?=[^#\r\n]{{0,64}}#?[{_HAN}]))"

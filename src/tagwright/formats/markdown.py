@@ -14,7 +14,7 @@ from tagwright.corpus import Document
 from tagwright.errors import InputError
 from tagwright.formats.applied import digest, find_record, read_record, unconfirmed
 from tagwright.formats.front_matter import FrontMatter, find_front_matter
-from tagwright.formats.hashtags import Hashtag
+from tagwright.formats.hashtags import Hashtag, between, find_hashtags
 from tagwright.formats.hashtags import take_hashtags as take_hashtags
 from tagwright.formats.markdown_body import markdown_text as markdown_text
 from tagwright.formats.markdown_body import read_body
@@ -93,6 +93,8 @@ def as_written(note: Note, path: Path, root: Path) -> Document:
     name = path.parent.name if stem in ("index", "_index") else stem
     if not title and _HEADING.match(note.source, len(note.head)):
         title, _, text = (part.strip() for part in text.partition("\n"))
+    if own := [one for one in find_hashtags(title) if fold(one.tag) in map(fold, note.tags)]:
+        title = " ".join(between(title, own)).strip()
     return Document(
         text=text,
         title=title or _DAY.sub("", name, 1) or name,

@@ -62,6 +62,8 @@ def _render(source: str) -> tuple[str, list[str]]:
     parts: list[str] = []
     not_prose: list[str] = []
     opened: list[int] = []  # where in `parts` each open element began
+    if "\r" in source:  # the parser does not end a code block at a lone one
+        source = source.replace("\r\n", "\n").replace("\r", "\n")
     for event in _PARSER.events(source):
         if type(event) is str:  # a break
             parts.append("\n")
