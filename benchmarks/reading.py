@@ -141,11 +141,14 @@ class Maker:
             (path / f"{n}.md").write_bytes(post)
 
     def skos(self, path):
-        concepts = (
-            f"<http://example.org/{n}> a skos:Concept ; skos:prefLabel {json.dumps(r['title'], ensure_ascii=False)}@en"
-            f' ; skos:altLabel "{r["user"]} {n}"@en ; skos:broader <http://example.org/{n // 9}> .\n'
-            for n, r in enumerate(self.records())
-        )
+        def concept(n, record):
+            label = json.dumps(record["title"], ensure_ascii=False)
+            return (
+                f"<http://example.org/{n}> a skos:Concept ; skos:prefLabel {label}@en ; "
+                f'skos:altLabel "term {n}"@en ; skos:broader <http://example.org/{n // 9}> .\n'
+            )
+
+        concepts = map(concept, count(), self.records())
         self.lines(path, concepts, "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n")
 
 
@@ -179,14 +182,24 @@ def bare_7z(path):
 
 def bare_github(path):
     issues = msgspec.json.decode(path.read_bytes())
-    return issues, [len(pyromark.events(issue["body"])) for issue in issues]
+    return issues, [len(list(pyromark.events(issue["body"]))) for issue in issues]
 
 
 def bare_notes(path):
     parts = (note.read_text("utf-8").split("---", 2) for note in path.iterdir())
     return [
-        (yaml.load(top, yaml.CBaseLoader), len(pyromark.events(body))) for _, top, body in parts
+        (yaml.load(top, yaml.CBaseLoader), len(list(pyromark.events(body))))
+        for _, top, body in parts
     ]
+
+
+def bare_skos(path):
+    return [(s.value, p.value, o.value) for s, p, o, _ in pyoxigraph.parse(path=path, lenient=True)]
+
+
+def bare_excel(path):
+    book = CalamineWorkbook.from_path(path)
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def bare_fasttext(path):
@@ -206,16 +219,13 @@ CASES = {
     "annif.tsv": (lambda maker, path: maker.repeated(path, "annif/documents.tsv"), bare_csv),
     "log.csv": (Maker.log, bare_csv),
     "posts.parquet": (Maker.parquet, lambda path: pl.read_parquet(path).to_dict(as_series=False)),
-    "posts.xlsx": (
-        Maker.excel,
-        lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(),
-    ),
+    "posts.xlsx": (Maker.excel, bare_excel),
     "Posts.xml": (Maker.dump, bare_dump),
     "dump.7z": (Maker.dump_7z, bare_7z),
     "marc.xml": (Maker.marc, ElementTree.parse),
     "fasttext.txt": (lambda m, path: m.repeated(path, "cooking.stackexchange.txt"), bare_fasttext),
     "notes": (Maker.notes, bare_notes),
-    "skos.ttl": (Maker.skos, lambda path: list(pyoxigraph.parse(path=path, lenient=True))),
+    "skos.ttl": (Maker.skos, bare_skos),
 }
 
 

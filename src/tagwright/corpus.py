@@ -4,7 +4,9 @@ import datetime as dt
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain, pairwise
+from operator import attrgetter, iadd
 from typing import Any, Self
 
 import msgspec
@@ -99,10 +101,7 @@ class Corpus:
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> Self:
         parts = list(parts)
-        columns = {
-            name: list(chain.from_iterable(getattr(part, name) for part in parts))
-            for name in _COLUMNS
-        }
+        columns = {name: reduce(iadd, map(attrgetter(name), parts), []) for name in _COLUMNS}
         dates, counts = np.concatenate([np.empty(0), *(part.dates for part in parts)]), None
         if any(part.counts is not None for part in parts):
             counts = np.concatenate([part.uses for part in parts])

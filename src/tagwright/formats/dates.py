@@ -104,6 +104,12 @@ def _all_alike(cells: list[Any]) -> NDArray[np.float64] | None:
     with suppress(ValueError, TypeError, OverflowError):
         return _of_numbers(np.array(cells, np.float64))
     with suppress(ValueError, TypeError):
+        if len(cells) > 100 and len(set(cells[:100])) < 50:  # a log repeats its dates
+            known = dict.fromkeys(cells)
+            if (seconds := _all_alike(list(known))) is None:
+                return None
+            by_cell = dict(zip(known, seconds.tolist(), strict=True))
+            return np.fromiter(map(by_cell.__getitem__, cells), np.float64, len(cells))
         is_text = isinstance(cells[0], str)
         dates = list(map(dt.datetime.fromisoformat, cells)) if is_text else cells
         epoch = dt.datetime(1970, 1, 1, tzinfo=getattr(dates[0], "tzinfo", None) and dt.UTC)

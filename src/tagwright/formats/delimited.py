@@ -12,15 +12,17 @@ from typing import Any, TextIO
 
 from tagwright.formats import limits
 from tagwright.formats.columns import header_score
+from tagwright.formats.lines import text_blocks
 from tagwright.formats.options import ReadOptions
 from tagwright.formats.rows import (
-    BATCH_ROWS,
     Place,
     Reading,
     Rows,
     Runs,
     VocabularyGivenError,
+    any_starts_with,
     as_text,
+    run_sizes,
 )
 from tagwright.formats.spreadsheet import unguard
 
@@ -135,7 +137,7 @@ def _is_blank(row: list[Any]) -> bool:
 
 
 def _any_blank(rows: list[list[Any]]) -> bool:
-    return any(map(_is_blank, [row for row in rows if row[0] in ("", " ")]))
+    return any(map(_is_blank, [row for row in rows if row[0] in {"", " "}]))
 
 
 def _is_header(rows: list[list[str]]) -> bool:
@@ -189,14 +191,11 @@ def read_delimited(file: TextIO, head: str, reading: Reading) -> Runs:
     top = list(islice(dialect.reader(io.StringIO(head), False), TOP_ROWS))
     grid = Grid(top, reading)
     reading.dialect = replace(dialect, header=tuple(grid.header) if grid.header else None)
-    # Lines are cut just past the limit, so that an endless one fails as a field too large.
-    lines = iter(partial(file.readline, 2 * limits.DOCUMENT_CHARACTERS), "")
+    lines = chain.from_iterable(io.StringIO(block) for block, _ in text_blocks(file, reading))
     above = dialect.reader(lines, False)
     list(islice(above, grid.start))
     reader = dialect.reader(lines)
-    # As many rows as hold a few megabytes, going by the first.
-    size = max(TOP_ROWS, min(BATCH_ROWS, 8_000_000 * len(top) // (_size(top) + 1)))
-    while True:
+    for size in run_sizes(100 + _size(top) / max(len(top), 1)):
         cells: list[list[str]] = []
         place = partial(_line, cells, above.line_num + reader.line_num + 1)
         try:
@@ -219,7 +218,8 @@ def _line(cells: list[list[str]], first: int, row: int) -> str:
 
 
 def _unguarded(rows: Rows, name: str) -> list[str]:
-    return [unguard(cell) if cell and cell[0] == "'" else cell for cell in rows.column(name)]
+    cells = rows.column(name)
+    return [unguard(cell) for cell in cells] if any_starts_with("'", cells) else cells
 
 
 def _explain(error: csv.Error) -> str:

@@ -19,8 +19,8 @@ _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": 
 
 def read_rows(source: Source, file: io.BufferedReader, reading: Reading) -> Runs:
     encoding = reading.options.get("encoding")
-    head = head_text(file, encoding)
     kind = reading.options.get("data_format") or _SIGNATURES.get(file.peek()[:4])
+    head = "" if kind in ("parquet", "excel") else head_text(file, encoding)
     kind = kind or _text_format(head, source.suffix, reading)
     if kind == "parquet":
         from tagwright.formats.frames import read_parquet
@@ -38,13 +38,14 @@ def read_rows(source: Source, file: io.BufferedReader, reading: Reading) -> Runs
         from tagwright.formats.xml_records import read_xml
 
         yield from read_xml(file, head, reading)
+    elif kind == "json":
+        yield from read_json(file, reading)
     else:
         with decoding(file, source.name, encoding) as text:
             if kind in ("csv", "lines"):
                 yield from (read_delimited if kind == "csv" else read_lines)(text, head, reading)
             else:
-                readers = {"json": read_json, "jsonl": read_json_lines, "fasttext": read_fasttext}
-                yield from readers[kind](text, reading)
+                yield from (read_json_lines if kind == "jsonl" else read_fasttext)(text, reading)
 
 
 @contextmanager

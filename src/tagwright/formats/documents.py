@@ -13,14 +13,16 @@ from tagwright.formats import folders
 from tagwright.formats.detection import read_rows, seekable
 from tagwright.formats.logs import gather_posts, join_logs
 from tagwright.formats.options import ReadOptions, check_options
-from tagwright.formats.rows import NoDocumentsError, Reading, Runs
+from tagwright.formats.rows import NoDocumentsError, Reading, Runs, collector_paused
 from tagwright.formats.sources import Source
 from tagwright.formats.summary import one_line, skipped_note
 from tagwright.formats.tables import Interpreter
 from tagwright.progress import log, track
 
 Batches = Iterator[tuple[Reading, Corpus]]
-_FILES_PER_BATCH = 512
+_BATCH_CHARACTERS = 6_000_000
+_DOCUMENT_OVERHEAD = 500  # characters
+_FILES_PER_BATCH = 64
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 
@@ -40,19 +42,29 @@ def read_with_account(*data: Any, **options: Unpack[ReadOptions]) -> tuple[Corpu
     walk = _Walk(options)
     by_file = groupby(track("Reading", walk.batches(data)), lambda pair: id(pair[0]))
     parts = []
-    for _, pairs in by_file:
-        readings, batches = zip(*pairs, strict=True)
-        parts.append((readings[0], Corpus.join(batches)))
+    with collector_paused():
+        for _, pairs in by_file:
+            readings, batches = zip(*pairs, strict=True)
+            parts.append((readings[0], Corpus.join(batches)))
     if not parts:
         names = " and ".join(dict.fromkeys(reading.name for reading in walk.readings[:3]))
         left = skipped_note(walk.readings)
         raise NoDocumentsError(f"There are no documents in {names or 'what was given'}.{left}")
-    return Corpus.join(join_logs(parts)), walk.readings
+    corpora = join_logs(parts)
+    return corpora[0] if len(corpora) == 1 else Corpus.join(corpora), walk.readings
 
 
 def read_batches(*data: Any, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
     """As `read`, a bounded batch at a time. Logs are held whole, and are not joined to texts."""
-    return (batch for _, batch in _Walk(options).batches(data))
+    runs, size = [], 0
+    for _, run in _Walk(options).batches(data):
+        runs.append(run)
+        size += sum(map(len, run.texts)) + _DOCUMENT_OVERHEAD * len(run)
+        if size > _BATCH_CHARACTERS:
+            yield Corpus.join(runs)
+            runs, size = [], 0
+    if runs:
+        yield Corpus.join(runs)
 
 
 class _Walk:

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from tagwright.errors import InputError
-from tagwright.formats.rows import BATCH_ROWS, Reading, Rows, Runs, counting
+from tagwright.formats.rows import Reading, Rows, Runs, counting
 from tagwright.formats.sources import check_expansion, damaged
+
+_PARQUET_ROWS = 8192
 
 
 def read_parquet(file: Path | IO[bytes], size: int, reading: Reading) -> Runs:
@@ -16,12 +18,12 @@ def read_parquet(file: Path | IO[bytes], size: int, reading: Reading) -> Runs:
     reading.format, expanded, done = "Parquet", 0, 0
     try:
         table = pl.scan_parquet(file, glob=False, hive_partitioning=False)
-        for frame in table.collect_batches(chunk_size=BATCH_ROWS):
+        for frame in table.collect_batches(chunk_size=_PARQUET_ROWS):
             expanded += int(frame.estimated_size())
             check_expansion(reading.name, expanded, size)
-            yield Rows(
-                frame.columns, len(frame), partial(_of_polars, frame), counting("row", done + 1)
-            )
+            place = counting("row", done + 1)
+            if len(frame):
+                yield Rows(frame.columns, len(frame), partial(_of_polars, frame), place)
             done += len(frame)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise damaged(reading.name, error) from None

@@ -1,18 +1,21 @@
 """JSON and JSON Lines, with the replies of GitHub, Stack Exchange and Discourse."""
 
+import io
 import json
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
-from typing import Any, TextIO
+from operator import attrgetter
+from typing import Any, NamedTuple, Self, TextIO
 
 import msgspec
 
 from tagwright.formats import limits
 from tagwright.formats.columns import header_score
-from tagwright.formats.lines import line_blocks
-from tagwright.formats.rows import BATCH_ROWS, Place, Reading, Rows, Runs, counting
-from tagwright.formats.sources import read_whole
+from tagwright.formats.lines import filled_line, filled_lines, text_blocks
+from tagwright.formats.rows import Place, Reading, Rows, Runs, counting, runs_of
+from tagwright.formats.sources import decoding, read_whole
 
 Record = dict[str, Any]
 # Decimal keeps the tag 1.10 as it was typed.
@@ -29,23 +32,66 @@ def is_one_per_line(head: str) -> bool:
 
 
 def read_json_lines(file: TextIO, reading: Reading) -> Runs:
-    reading.format = "JSON Lines"
-    for lines, place in line_blocks(file, reading):
+    reading.format, shape = "JSON Lines", None
+    for block, first in text_blocks(file, reading):
+        place = partial(filled_line, block, first)
+        if shape and (rows := shape.read(block, place)):
+            yield rows
+        elif rows := _read_any_lines(block, place, reading):
+            yield rows
+            shape = _Shape.of(reading)
+
+
+class _Shape(NamedTuple):
+    """Decodes lines like those already seen straight into columns, which is twice as quick."""
+
+    fields: dict[str, str]  # each column's attribute
+    decoder: Any
+
+    @classmethod
+    def of(cls, reading: Reading) -> Self | None:
+        if any("." in name for names in reading.columns.values() for name in names):
+            return None
+        fields = {name: f"field_{n}" for n, name in enumerate(reading.names)}
+        kinds = [(attribute, Any, None) for attribute in fields.values()]
+        names = {attribute: name for name, attribute in fields.items()}
+        with suppress(ValueError):  # a name that holds a quotation mark
+            line = msgspec.defstruct(
+                "Line", kinds, rename=names, forbid_unknown_fields=True, gc=False
+            )
+            return cls(fields, msgspec.json.Decoder(line, float_hook=Decimal))
+        return None
+
+    def read(self, block: str, place: Place) -> Rows | None:
         try:
-            values = list(map(_STRICT.decode, lines))
+            lines = self.decoder.decode_lines(block)
         except (ValueError, RecursionError):
-            values = []
-        if not _are_documents(values, reading):
-            owners, values = [], []
-            for row, line in enumerate(lines):
-                where = partial(_within_line, place, row)
-                own = _records(_parse(line, where, reading), where, reading)
-                owners += [row] * len(own)
-                values += own
-            place = partial(_of_owner, place, owners)
-        if values:
-            _recognise(values[0], reading)
-            yield Rows.of_records(values, place)
+            return None
+
+        def column(name: str) -> list[Any]:
+            return list(map(attrgetter(self.fields[name]), lines))
+
+        records = partial(_STRICT.decode_lines, block)
+        return Rows(list(self.fields), len(lines), column, place, records) if lines else None
+
+
+def _read_any_lines(block: str, place: Place, reading: Reading) -> Rows | None:
+    try:
+        values = _STRICT.decode_lines(block)
+    except (ValueError, RecursionError):
+        values = []
+    if not _are_documents(values, reading):
+        owners, values = [], []
+        for row, line in enumerate(filled_lines(block)):
+            where = partial(_within_line, place, row)
+            own = _records(_parse(line, where, reading), where, reading)
+            owners += [row] * len(own)
+            values += own
+        place = partial(_of_owner, place, owners)
+    if not values:
+        return None
+    _recognise(values[0], reading)
+    return Rows.of_records(values, place)
 
 
 def _within_line(place: Place, row: int, _: int) -> str:
@@ -56,13 +102,20 @@ def _of_owner(place: Place, owners: list[int], record: int) -> str:
     return place(owners[record])
 
 
-def read_json(file: TextIO, reading: Reading) -> Runs:
-    reading.format = "JSON"
-    line = counting("line", 1)
-    records = _records(_parse(read_whole(file, reading.name), line, reading), line, reading)
-    for start in range(0, len(records), BATCH_ROWS):
-        _recognise(records[start], reading)
-        yield Rows.of_records(records[start : start + BATCH_ROWS], counting("record", start + 1))
+def read_json(file: io.BufferedReader, reading: Reading) -> Runs:
+    reading.format, line = "JSON", counting("line", 1)
+    data, encoding = read_whole(file, reading.name), reading.options.get("encoding")
+    values = None
+    with suppress(ValueError, RecursionError):
+        values = None if encoding else [_STRICT.decode(data)]
+    if values is None:
+        with decoding(io.BufferedReader(io.BytesIO(data)), reading.name, encoding) as text:
+            values = _parse(text.read(), line, reading)
+    del data
+    records = _records(values, line, reading)
+    for run in runs_of(len(records)):
+        _recognise(records[run.start], reading)
+        yield Rows.of_records(records[run], counting("record", run.start + 1))
 
 
 def _parse(text: str, line: Place, reading: Reading) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -16,10 +17,12 @@ _AGREEMENT = 0.2  # of the people who gave a resource its commonest tag
 
 def gather_posts(batches: Iterable[Corpus]) -> Corpus:
     """One document per user and resource, dated by its first tag."""
-    rows = Corpus.join(batches)
+    rows = Corpus.join(map(_gather_neighbours, batches))
     first_rows: dict[tuple[str | None, str], int] = {}
     keys = zip(rows.users, rows.ids, strict=True)
     leaders = np.fromiter(map(first_rows.setdefault, keys, range(len(rows))), np.intp, len(rows))
+    if len(first_rows) == len(rows):
+        return rows
     dates, tags = rows.dates.copy(), list(rows.tags)
     np.fmin.at(dates, leaders, rows.dates)
     followers = np.flatnonzero(leaders != np.arange(len(rows)))
@@ -31,8 +34,31 @@ def gather_posts(batches: Iterable[Corpus]) -> Corpus:
     return replace(rows, tags=tags, dates=dates).take(list(first_rows.values()))
 
 
+def _gather_neighbours(rows: Corpus) -> Corpus:
+    """Most logs keep a post's rows together, and those are merged far more quickly."""
+    if not len(rows) or set(map(len, rows.tags)) != {1}:
+        return rows
+    columns = rows.ids, rows.titles, rows.texts, rows.users
+    ids, titles, texts, users = (np.fromiter(cells, object, len(rows)) for cells in columns)
+    starts = np.flatnonzero(np.r_[True, (ids[1:] != ids[:-1]) | (users[1:] != users[:-1])])
+    flat, edges = tuple(chain.from_iterable(rows.tags)), [*starts.tolist(), len(rows)]
+    posts = [flat[start:end] for start, end in pairwise(edges)]
+    tags: list[Sequence[str]] = [p if len(p) == 1 else tuple(dict.fromkeys(p)) for p in posts]
+    dates = np.fmin.reduceat(rows.dates, starts)
+    return Corpus(
+        ids[starts].tolist(),
+        titles[starts].tolist(),
+        texts[starts].tolist(),
+        tags,
+        users[starts].tolist(),
+        dates,
+    )
+
+
 def join_logs(parts: list[tuple[Reading, Corpus]]) -> list[Corpus]:
     """Put together the files that have only tags and the texts that those tags are for."""
+    if not any(reading.has_text for reading, _ in parts):
+        return [corpus for _, corpus in parts]
     logs = [part for part in parts if _id_name(part[0]) and not part[0].has_text]
     names = {_id_name(reading) for reading, _ in logs} - {"id"}
     posts, joined, used = Corpus.join(corpus for _, corpus in logs), [], set[str]()

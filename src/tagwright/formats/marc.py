@@ -18,7 +18,7 @@ _LAST_INITIAL = re.compile(r"(\b[A-Z]|\betc)\.$")
 
 def marc_records(elements: Iterable[Element]) -> Iterator[dict[str, Any]]:
     # OAI-PMH and SRU wrap each record in a `record` of their own, which has no fields.
-    return (_document(one) for one in elements if any(field.get("tag") for field in one))
+    return (_document(one) for one in elements if len(one) and one[-1].get("tag"))
 
 
 def _document(record: Element) -> dict[str, Any]:
@@ -27,7 +27,9 @@ def _document(record: Element) -> dict[str, Any]:
     for field in record:
         if (number := field.get("tag")) not in _WANTED:
             continue
-        if number in _HEADINGS:
+        if number in _HEADINGS and len(field) == 1:
+            subjects.append(field[0].text or "")
+        elif number in _HEADINGS:
             subjects.append(_subfields(field, _HEADINGS[number]) or _authority(field))
             subjects += [part.text or "" for part in field if part.get("code") in _SUBDIVISIONS]
         elif number == "653":  # uncontrolled terms, several to a field

@@ -36,7 +36,7 @@ def load_table(path: Path, **options: Unpack[ReadOptions]) -> RawTable:
         for run in runs:
             batches.append(interpreter.documents(run))
             positions += [len(rows) + row for row in interpreter.kept]
-            rows += run.records or _records(run)
+            rows += run.records() if run.records else _records(run)
     return RawTable(reading, rows, numbered(Corpus.join(batches), 1), positions)
 
 

@@ -1,11 +1,13 @@
 """What each format's reader hands on: runs of raw rows, and an account of what it understood."""
 
 import datetime as dt
+import gc
 from collections import Counter
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import repeat
+from itertools import accumulate, chain, pairwise, repeat, starmap, takewhile
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,8 +18,7 @@ if TYPE_CHECKING:
     from tagwright.formats.delimited import Dialect
     from tagwright.formats.tag_cells import TagStyle
 
-BATCH_ROWS = 8192
-BATCH_CHARACTERS = 4_000_000
+_FIRST_RUN, _LATER_RUNS = 4_000_000, 200_000  # characters
 # Objects whose members count as columns of the record around them.
 _WRAPPERS = ("metadata", "fields", "attributes", "_source", "node")
 
@@ -67,7 +68,7 @@ class Rows:
     size: int
     column: Callable[[str], list[Any]]
     place: Place
-    records: list[dict[str, Any]] | None = None  # where the format has them
+    records: Callable[[], list[dict[str, Any]]] | None = None  # where the format has them
 
     @classmethod
     def of_cells(cls, names: list[str], rows: Sequence[Sequence[Any]], place: Place) -> Self:
@@ -88,10 +89,37 @@ class Rows:
         for outer in keys.intersection(_WRAPPERS):
             inner = set[str]().union(*(cell for cell in column(outer) if isinstance(cell, dict)))
             names += [f"{outer}.{name}" for name in sorted(inner)]
-        return cls(names, len(records), column, place, records)
+        return cls(names, len(records), column, place, lambda: records)
 
 
 Runs = Generator[Rows, None, None]
+
+
+def run_sizes(row_characters: float = 1) -> Iterator[int]:
+    """A long first run, by which a table is understood, then runs that stay in the cache."""
+    first, later = (max(round(size / row_characters), 64) for size in (_FIRST_RUN, _LATER_RUNS))
+    return chain([first], repeat(later))
+
+
+def runs_of(total: int, first: int = 0) -> Iterator[slice]:
+    """The runs of rows that are already in memory."""
+    edges = takewhile(total.__gt__, accumulate(run_sizes(400), initial=first))
+    return starmap(slice, pairwise([*edges, total]))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, so looking for those only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # this pair makes them old, which spares two searches more
+            gc.freeze()
+            gc.unfreeze()
+        if was_on:
+            gc.enable()
 
 
 def counting(unit: str, first: int) -> Place:
@@ -102,12 +130,15 @@ def as_text(cell: Any, keys: Sequence[str] = ("name", "rendered", "text", "value
     """A cell as a person would have typed it. An object is its first member among `keys`."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, dict):
+        for key in keys:
+            if key in cell and (text := as_text(cell[key], keys)):
+                return text
+        return ""
     if cell is None or (isinstance(cell, float | Decimal) and cell != cell):
         return ""
     if isinstance(cell, float) and cell.is_integer():  # spreadsheets hold 123 as 123.0
         return str(int(cell))
-    if isinstance(cell, Mapping):
-        return next((text for key in keys if (text := as_text(cell.get(key), keys))), "")
     if isinstance(cell, list | tuple):
         return "\n".join(as_text(part, keys) for part in cell)
     if isinstance(cell, bytes):
@@ -124,6 +155,10 @@ def as_texts(cells: list[Any], *keys: Sequence[str]) -> list[str]:
     if kinds == {int}:
         return list(map(str, cells))
     return [cell if type(cell) is str else as_text(cell, *keys) for cell in cells]
+
+
+def any_starts_with(character: str, cells: list[str]) -> bool:
+    return character in [cell[0] for cell in cells if cell]
 
 
 def sample(cells: list[Any], size: int = 200) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from xml.parsers import expat
 
@@ -30,18 +30,26 @@ def read_skos(text: str, name: str, language: str | None) -> Vocabulary:
     for kind in "prefLabel", "altLabel", "hiddenLabel":
         nodes = facts[_XL + kind]
         facts[SKOS + kind] += [(uri, forms[n.value]) for uri, n in nodes if n.value in forms]
-    used = Counter(_language(label) for _, label in facts[SKOS + "prefLabel"])
+    used = Counter[str]()
+    for code, count in Counter(_code(label) for _, label in facts[SKOS + "prefLabel"]).items():
+        used[_language(code)] += count
     language = language or max(used, key=used.__getitem__, default="")
+
+    @cache
+    def order(kind: str, code: str | None) -> tuple[int, ...]:
+        """Main labels first; then the language asked for, no language, and the commonest."""
+        own = _language(code)
+        return kind not in _MAIN_LABELS, own != language, own != "", -used[own], _LABELS.index(kind)
+
     names = defaultdict(list)
-    for rank, kind in enumerate(_LABELS):
+    for kind in _LABELS:
         for uri, label in facts[kind]:
-            own = _language(label)
-            foreign = own != language, own != "", -used[own]
-            names[uri].append(((kind not in _MAIN_LABELS, foreign, rank), label.value.strip()))
+            if wording := label.value.strip():
+                names[uri].append((order(kind, _code(label)), wording))
     retired = {uri for uri, flag in facts[_DEPRECATED] if flag.value in ("true", "1")}
     concepts = []
     for uri in ids:
-        label, *synonyms = dict.fromkeys(one for _, one in sorted(names[uri]) if one) or [""]
+        label, *synonyms = dict.fromkeys([one for _, one in sorted(names[uri])]) or [""]
         concepts.append(Concept(uri, label or None, tuple(synonyms), uri in retired))
     edges = [(uri, parent.value) for uri, parent in facts[SKOS + "broader"]]
     edges += [(child.value, uri) for uri, child in facts[SKOS + "narrower"]]
@@ -56,7 +64,7 @@ def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:
     facts = defaultdict(list)
     try:
         for subject, predicate, value, _ in rdf.parse(text, syntax, lenient=True):
-            if not isinstance(value, rdf.Triple):
+            if type(value) is not rdf.Triple:  # a statement about a statement
                 facts[predicate.value].append((subject.value, value))
     except SyntaxError as error:
         raise InputError(f"{name} is not valid {syntax.name}: {error.msg}.") from None
@@ -88,5 +96,9 @@ def _checked_xml(text: str, name: str) -> str:
     return re.sub(r"\A<\?xml[^>]*>", "", text)
 
 
-def _language(label: Any) -> str:
-    return str(getattr(label, "language", None) or "").lower().split("-")[0]
+def _code(label: Any) -> str | None:
+    return getattr(label, "language", None)
+
+
+def _language(code: str | None) -> str:
+    return (code or "").lower().split("-")[0]

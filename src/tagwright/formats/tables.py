@@ -15,7 +15,7 @@ from tagwright.formats import limits
 from tagwright.formats.columns import find_columns, names_one_tag, plain
 from tagwright.formats.dates import DateColumn
 from tagwright.formats.markup import find_markup, to_text
-from tagwright.formats.rows import Reading, Rows, as_text, as_texts, sample
+from tagwright.formats.rows import Reading, Rows, any_starts_with, as_text, as_texts, sample
 from tagwright.formats.tag_cells import Tags, TagStyle, find_style, named_style
 
 Result = TypeVar("Result")
@@ -48,17 +48,22 @@ class Interpreter:
 
     def _corpus(self, rows: Rows) -> Corpus:
         columns = self.reading.columns
-        ids = _keys(self._texts(rows, "id"))
-        titles, texts = list(map(str.strip, self._texts(rows, "title"))), self._texts(rows, "text")
-        for column in titles, texts:
-            self._check(rows, column, limits.DOCUMENT_CHARACTERS, limits.TOO_LONG)
+        ids, titles = _keys(self._texts(rows, "id")), self._texts(rows, "title")
+        titles = list(map(str.strip, titles)) if "title" in columns else titles
+        texts = self._texts(rows, "text")
+        for role, cells in ("title", titles), ("text", texts):
+            if role in columns:
+                self._check(rows, cells, limits.DOCUMENT_CHARACTERS, limits.TOO_LONG)
         if self.first:
             self.reading.is_log = self._is_log(ids, titles, texts)
         if self.reading.format == "Stack Exchange API reply":
             titles = list(map(html.unescape, titles))
         texts, tags = self._take_hashtags(self._without_markup(rows, texts), self._tags(rows))
         self._check(rows, tags, limits.TAGS_PER_DOCUMENT, limits.TOO_MANY_TAGS)
-        users = [user or None for user in _keys(self._texts(rows, "user", _USER_KEYS))]
+        users: list[Any] = [None] * rows.size
+        if "user" in columns:
+            users = _keys(self._texts(rows, "user", _USER_KEYS))
+            users = users if all(users) else [user or None for user in users]
         dates = np.full(rows.size, math.nan)
         if "date" in columns:
             dates = self.dates.seconds(rows.column(columns["date"][0]), rows.place)
@@ -84,7 +89,7 @@ class Interpreter:
 
     def _without_markup(self, rows: Rows, texts: list[str]) -> list[str]:
         markup = self.reading.markup = self.reading.markup or find_markup(texts)
-        if markup == "none" or (markup == "plain" and not [t for t in texts if t[:1] == "<"]):
+        if markup in (None, "none") or (markup == "plain" and not any_starts_with("<", texts)):
             return texts
         return self._each(rows, lambda text: to_text(text, markup), texts)
 
@@ -123,10 +128,10 @@ class Interpreter:
 
     def _style(self, names: list[str], columns: list[list[Any]], old: TagStyle | None) -> TagStyle:
         if (separator := self.options.get("tag_separator")) is not None:
-            return named_style(separator)
+            return old or named_style(separator)
         one_tag = names_one_tag(names[0])
         if (self.reading.is_log and one_tag) or "count" in self.reading.columns:
-            return TagStyle("single")
+            return old or TagStyle("single")
         if old and old.kind == "list" and str not in set(map(type, chain(*columns))):
             return old
         style = find_style(list(chain(*columns)), one_tag or len(names) > 1)
@@ -201,9 +206,11 @@ def _ends_with_total(tags: Corpus) -> bool:
 
 def _keys(cells: list[str]) -> list[str]:
     """Ids or users. pandas saves 12 as 12.0 in a column that has gaps."""
+    if not any(cells):
+        return cells
     keys = list(map(str.strip, cells))
     if all(key.endswith(".0") and key[:-2].lstrip("-").isdigit() for key in keys if key):
-        return [key[:-2] for key in keys] if any(keys) else keys
+        return [key[:-2] for key in keys]
     return keys
 
 

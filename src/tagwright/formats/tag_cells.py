@@ -4,8 +4,9 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, Literal
 
@@ -34,9 +35,9 @@ class TagStyle:
 
     def split(self, cell: Any) -> Tags:
         if not isinstance(cell, str):
-            if isinstance(cell, Mapping):  # GraphQL wraps its lists
+            if isinstance(cell, dict):  # GraphQL wraps its lists
                 cell = cell.get("nodes", cell)
-            is_list = isinstance(cell, Iterable) and not isinstance(cell, Mapping | bytes)
+            is_list = isinstance(cell, (list, tuple, set, frozenset))
             parts: Iterable[str] = [as_text(x, _NAME_KEYS) for x in (cell if is_list else [cell])]
         elif self.kind == "joined":
             parts = cell.split(self.separator.strip(" ") or None)
@@ -64,11 +65,16 @@ class TagStyle:
     def split_all(self, cells: list[Any]) -> list[Tags]:
         kinds = set(map(type, cells))
         if kinds <= {str, type(None)}:
-            tags = {cell: self.split(cell) for cell in set(cells)}
-            return list(map(tags.__getitem__, cells))
+            if self == _SPACED and kinds == {str}:
+                return list(map(tuple, map(str.split, cells)))
+            return list(map(self._split_known, cells))
         if kinds <= {list, tuple} and _are_clean(cells):
             return list(map(tuple, cells))
         return list(map(self.split, cells))
+
+    @cached_property
+    def _split_known(self) -> Callable[[Any], Tags]:
+        return lru_cache(1 << 15)(self.split)
 
     def __str__(self) -> str:
         if self.kind == "joined":
@@ -80,6 +86,9 @@ class TagStyle:
             "angled": "in angle brackets",
             "single": "one tag a cell",
         }[self.kind]
+
+
+_SPACED = TagStyle("joined", " ")
 
 
 def named_style(separator: str) -> TagStyle:

@@ -12,6 +12,7 @@ from tagwright.formats.decisions import from_merges, from_tree
 from tagwright.formats.delimited import TOP_ROWS, find_dialect
 from tagwright.formats.detection import RDF_SUFFIXES
 from tagwright.formats.options import check_options
+from tagwright.formats.rows import collector_paused
 from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
 from tagwright.vocabulary import Vocabulary
 
@@ -27,7 +28,8 @@ def read_vocabulary(
     """
     check_options({"encoding": encoding or "utf-8"})
     language = language and re.split("[-_]", language.lower())[0]
-    return Vocabulary.join(_read(Path(path), language, encoding) for path in paths)
+    with collector_paused():
+        return Vocabulary.join(_read(Path(path), language, encoding) for path in paths)
 
 
 def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:

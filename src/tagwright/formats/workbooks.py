@@ -6,7 +6,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from tagwright.formats.columns import header_score
 from tagwright.formats.delimited import Grid
-from tagwright.formats.rows import BATCH_ROWS, Reading, Runs, as_text, counting
+from tagwright.formats.rows import Reading, Runs, as_text, counting, runs_of
 from tagwright.formats.sources import damaged
 
 
@@ -16,7 +16,9 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Runs:
     try:
         book = CalamineWorkbook.from_filelike(file)
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     except CalamineError as error:
@@ -37,9 +39,9 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Runs:
     reading.format = f"Excel, sheet {', '.join(map(repr, used))}"
     reading.skipped["other sheets"] += sum(any(sheets[name]) for name in sheets.keys() - used)
     for name, first in used.items():
-        for start in range(first, len(sheets[name]), BATCH_ROWS):
-            place = counting(f"sheet {name!r}, row", start + 1)
-            yield from grid.rows(sheets[name][start : start + BATCH_ROWS], place)
+        for run in runs_of(len(sheets[name]), first):
+            place = counting(f"sheet {name!r}, row", run.start + 1)
+            yield from grid.rows(sheets[name][run], place)
 
 
 def _after(header: list[Any] | None, rows: list[list[Any]]) -> int | None:

@@ -15,8 +15,8 @@ from tagwright.formats.rows import (
     Runs,
     VocabularyGivenError,
     counting,
+    run_sizes,
 )
-from tagwright.formats.sources import HEAD
 
 _MARC = re.compile(r"<(\w+:)?(leader|controlfield|datafield)\b")
 
@@ -46,13 +46,14 @@ def read_xml(file: IO[bytes], head: str, reading: Reading) -> Runs:
 
 
 def _finished(file: IO[bytes], unit: str, reading: Reading) -> Iterator[list[Element]]:
-    """The elements named `unit`, a few megabytes at a time. Each is cut from the tree."""
+    """The elements named `unit`, a run at a time. Each is cut from the tree."""
     builder = TreeBuilder()
     top = builder.start("top", {})  # gives a hold on the tree while it is being built
-    lines, idle = 1, 0
+    lines, idle, sizes = 1, 0, run_sizes()
     try:
         parser = XMLParser(target=builder, encoding=reading.options.get("encoding"))
-        while block := file.read(2 * HEAD):
+        # An unfinished element is parsed anew with each block, so the blocks grow with it.
+        while block := file.read(max(next(sizes), idle)):
             parser.feed(block if len(top) or idle else block.lstrip())
             lines += block.count(b"\n")
             branch = _last_branch(top)
@@ -87,7 +88,7 @@ def _last_branch(top: Element) -> list[Element]:
 def _cut(branch: list[Element], unit: str) -> list[Element]:
     closed: list[Element] = []
     for element in branch:
-        if _is_named(element, unit):
+        if _is_named(element.tag, unit):
             break
         closed += element[:-1]
         del element[:-1]
@@ -97,8 +98,9 @@ def _cut(branch: list[Element], unit: str) -> list[Element]:
 def _named(elements: list[Element], unit: str) -> list[Element]:
     holder = Element("")
     holder.extend(elements)
-    return holder.findall(f".//{{*}}{unit}")
+    names = {element.tag for element in holder.iter()}
+    return [found for name in sorted(names) if _is_named(name, unit) for found in holder.iter(name)]
 
 
-def _is_named(element: Element, unit: str) -> bool:
-    return element.tag == unit or element.tag.endswith("}" + unit)
+def _is_named(name: str, unit: str) -> bool:
+    return name.rpartition("}")[2] == unit
