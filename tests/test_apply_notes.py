@@ -104,8 +104,8 @@ def test_tags_are_added_in_the_notes_style(apply, note, before, after, end, code
     ("before", "after"),
     [
         (
-            "---\n# c\nup: [[breads]]\nday: 2024-1-2\ntags: [breads, 1.10]\n---\n`#breads` #breads.",
-            "---\n# c\nup: [[breads]]\nday: 2024-1-2\ntags: [bread, 1.10]\n---\n`#breads` #bread.",
+            "---\n# c\nup: [[breads]]\non: 2024-1-2\ntags: [breads, 1.10]\n---\n`#breads` #breads.",
+            "---\n# c\nup: [[breads]]\non: 2024-1-2\ntags: [bread, 1.10]\n---\n`#breads` #bread.",
         ),
         ("---\ntags: [breads, bread]\n---\n", "---\ntags: [bread]\n---\n"),
         ("---\ntags:\n- bread\n- Breads # c\n---\n", "---\ntags:\n- bread\n # c\n---\n"),

@@ -41,7 +41,8 @@ def read_body(body: str) -> tuple[str, list[Hashtag]]:
     marked = first + "".join(f"{_SIGN}{n}{_SIGN}{after}" for n, after in enumerate(others))
     text, not_prose = _render(_TEMPLATE.sub("", marked))
     not_prose += _WIKILINK.findall(marked) + _HIGHLIGHTED.findall(marked)
-    muted, found = set(_STAND_IN.findall(" ".join(not_prose))), set()
+    muted = set(_STAND_IN.findall(" ".join(not_prose)))
+    found: set[Hashtag] = set()
 
     def restore(stand_in: re.Match[str]) -> str:
         if stand_in[1] not in numbered:
