@@ -122,6 +122,20 @@ def digest(text: str) -> str:
     return xxh3_64_hexdigest(text.encode("utf-8", "surrogatepass"))
 
 
+def real_path(note: Path) -> str:
+    """As `os.path.realpath`, which on each of many notes would cost as much as opening it."""
+    folder, name = os.path.split(note)
+    if os.path.islink(note) or not os.path.isdir(folder):
+        return os.path.realpath(note)
+    state = os.stat(folder)
+    return os.path.join(_real_folder(folder, state.st_ino, state.st_ctime_ns), name)
+
+
+@lru_cache(8)
+def _real_folder(folder: str, *state: int) -> str:
+    return os.path.realpath(folder)
+
+
 def find_record(note: str) -> str | None:
     """The nearest folder with a record above a note, whose links are resolved."""
     while (folder := os.path.dirname(note)) != note:

@@ -44,7 +44,7 @@ def _is_in_an_address(text: str, hashtag: Hashtag) -> bool:
 
 
 def _candidates(text: str) -> Iterator[Hashtag]:
-    for match in _HASHTAG.finditer(text) if "#" in text else ():
+    for match in _HASHTAG.finditer(text, text.find("#")) if "#" in text else ():
         if match["run"] is None:
             yield Hashtag(match["topic"] or match["word"], *match.span())
             continue

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import json
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 
 from tagwright.corpus import Document
 from tagwright.errors import InputError
-from tagwright.formats.applied import digest, find_record, read_record, unconfirmed
+from tagwright.formats.applied import digest, find_record, read_record, real_path, unconfirmed
 from tagwright.formats.front_matter import FrontMatter, find_front_matter
 from tagwright.formats.hashtags import Hashtag, between, find_hashtags
 from tagwright.formats.hashtags import take_hashtags as take_hashtags
@@ -75,7 +74,7 @@ def read_note(path: Path, root: Path, encoding: str | None = None) -> Document:
 def note_document(note: Note, path: Path, root: Path) -> Document:
     """The note as a document, less any tags that `apply` added and nobody has confirmed."""
     document = as_written(note, path, root)
-    if document.tags and (folder := find_record(real := os.path.realpath(path))):
+    if document.tags and (folder := find_record(real := real_path(path))):
         changes = read_record(folder).changes(Path(real), words_digest(note), note.tags)
         added = unconfirmed(changes) - {fold(one.tag) for one in note.hashtags}
         return replace(document, tags=[tag for tag in document.tags if fold(tag) not in added])

@@ -41,7 +41,7 @@ def read_body(body: str) -> tuple[str, list[Hashtag]]:
     marked = first + "".join(f"{_SIGN}{n}{_SIGN}{after}" for n, after in enumerate(others))
     text, not_prose = _render(_TEMPLATE.sub("", marked))
     not_prose += _WIKILINK.findall(marked) + _HIGHLIGHTED.findall(marked)
-    muted = set(_STAND_IN.findall(" ".join(not_prose)))
+    muted = set(_STAND_IN.findall("".join(not_prose)))
     found: set[Hashtag] = set()
 
     def restore(stand_in: re.Match[str]) -> str:
@@ -66,9 +66,7 @@ def _render(source: str) -> tuple[str, list[str]]:
     if "\r" in source:  # the parser does not end a code block at a lone one
         source = source.replace("\r\n", "\n").replace("\r", "\n")
     for event in _PARSER.events(source):
-        if type(event) is str:  # a break
-            parts.append("\n")
-        elif "Text" in event:
+        if "Text" in event:
             parts.append(event["Text"])
         elif "Start" in event:
             if event["Start"] == "Item":
@@ -82,6 +80,8 @@ def _render(source: str) -> tuple[str, list[str]]:
                 not_prose += parts[start:]
             if element not in _WITHIN_A_LINE:
                 parts.append("\n")
+        elif isinstance(event, str):  # a break
+            parts.append("\n")
         else:
             [(kind, value)] = event.items()
             parts.append(value if kind in _VERBATIM else " ")
