@@ -119,6 +119,12 @@ def test_a_copy_is_written_only_when_asked_and_never_over_edits(run, model_path,
     assert "Unpack" in run("apply", archive, "--tagger", model_path, status=2).stderr
 
 
+def test_xml_is_copied_as_csv(copy_of):
+    row = f'<row Id="7" PostTypeId="1" Title="{BREAD}" Body="crust" Tags="|a|games|" />'
+    [copied] = load_table(copy_of("Posts.xml", f"<posts>{row}</posts>")).rows
+    assert (copied["Id"], copied["Tags"]) == ("7", "|a|play|bread|")
+
+
 def test_a_log_is_merged_but_not_tagged(run, model_path, tmp_path):
     (path := tmp_path / "log.csv").write_text("user,resource,tag\nu,1,games\nv,1,go\n")
     assert "--vocabulary" in run("apply", path, "--tagger", model_path, status=2).stderr

@@ -12,7 +12,7 @@ _NAME = rf"[^\s\x00-,.:-@\[-^`{{-\x9f{_PUNCTUATION}{_WIDE_PUNCTUATION}]++(?:\+\+
 _TOPIC = r"(?:[^\s#`\[\]<>]|(?<=[A-Za-z0-9]) (?=[A-Za-z0-9])){1,64}"
 _HASHTAG = re.compile(
     # A Chinese topic may touch the words around it, and hold punctuation or a Latin phrase.
-    rf"#(?:(?<![A-Za-z/&\\#]#)(?:(?<=[{_HAN}]#)|(?=[^#\r\n]{{0,64}}#?[{_HAN}]))"
+    rf"#(?![\s#])(?:(?<![A-Za-z/&\\#]#)(?:(?<=[{_HAN}]#)|(?=[^#\r\n]{{0,64}}#?[{_HAN}]))"
     rf"(?P<topic>{_TOPIC})#"
     rf"|(?<![\w!-)+\--=?-{{}}~]#)(?:(?P<word>{_NAME})#(?![\w#])|(?P<run>{_NAME}(?:#{_NAME})*)))"
 )

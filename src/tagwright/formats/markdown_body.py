@@ -35,12 +35,13 @@ def read_body(body: str) -> tuple[str, list[Hashtag]]:
     """The text without its hashtags, and those: none in code, links, formulas or HTML."""
     candidates = find_hashtags(body)
     if not candidates:
-        return markdown_text(_TEMPLATE.sub("", body)), []
+        return markdown_text(_without_templates(body)), []
     # Each candidate goes through the parser as a number, to see where it comes out.
     first, *others = between(body.replace(_SIGN, " "), candidates)
     marked = first + "".join(f"{_SIGN}{n}{_SIGN}{after}" for n, after in enumerate(others))
-    text, not_prose = _render(_TEMPLATE.sub("", marked))
-    not_prose += _WIKILINK.findall(marked) + _HIGHLIGHTED.findall(marked)
+    text, not_prose = _render(_without_templates(marked))
+    not_prose += _WIKILINK.findall(text) if "[" in text else []
+    not_prose += _HIGHLIGHTED.findall(marked) if "{" in marked else []
     muted = set(_STAND_IN.findall("".join(not_prose)))
     found: set[Hashtag] = set()
 
@@ -56,6 +57,10 @@ def read_body(body: str) -> tuple[str, list[Hashtag]]:
     numbered = {str(number): hashtag for number, hashtag in enumerate(candidates)}
     text = _STAND_IN.sub(restore, text).strip()
     return text, [hashtag for hashtag in candidates if hashtag in found]
+
+
+def _without_templates(body: str) -> str:
+    return _TEMPLATE.sub("", body) if "{" in body else body
 
 
 def _render(source: str) -> tuple[str, list[str]]:
