@@ -1,0 +1,126 @@
+"""Finding an encoder's files in a folder or on Hugging Face. Only data is ever fetched."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+
+from tagwright.errors import InputError, TagwrightError
+from tagwright.progress import log
+
+DEFAULTS = {
+    "english": ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"),
+    "multilingual": (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ),
+}
+_SETTINGS = [
+    "config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "tokenizer.json",
+    "1_Pooling/config.json",
+]
+# In order of preference: 8-bit weights that suit any processor come first.
+_WEIGHTS = [
+    *(
+        f"{folder}model{kind}.onnx"
+        for kind in ("_quantized", "_quint8_avx2", "_int8", "")
+        for folder in ("onnx/", "")
+    ),
+    "model.safetensors",
+]
+
+
+class Source(NamedTuple):
+    name: str
+    revision: str
+    folder: Path
+    weights: Path
+
+
+def find_source(name: str, revision: str | None) -> Source:
+    if name in DEFAULTS:
+        name, revision = DEFAULTS[name][0], revision or DEFAULTS[name][1]
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return _in_folder(folder.resolve(), revision)
+    if folder.is_absolute() or name.startswith("."):
+        raise InputError(f"The encoder's folder {name} does not exist.")
+    return _on_hub(name, revision)
+
+
+def _needed(name: str, present: Collection[str]) -> list[str]:
+    """The files to use, weights first."""
+    weights = next((file for file in _WEIGHTS if file in present), None)
+    if weights is None or "tokenizer.json" not in present:
+        raise InputError(
+            f"{name} is not a usable encoder. It needs tokenizer.json, and onnx/model.onnx or "
+            "model.safetensors."
+        )
+    return [file for file in (weights, f"{weights}_data", *_SETTINGS) if file in present]
+
+
+def _in_folder(folder: Path, revision: str | None) -> Source:
+    present = {file.relative_to(folder).as_posix() for file in folder.rglob("*")}
+    files = _needed(str(folder), present)
+    digest = xxhash.xxh3_128()
+    for file in files:
+        digest.update((folder / file).read_bytes())
+    if revision not in (None, digest.hexdigest()):
+        raise InputError(
+            f"The encoder in {folder} has changed since it was first used. "
+            "Put the earlier files back, or train again."
+        )
+    return Source(str(folder), digest.hexdigest(), folder, folder / files[0])
+
+
+def _on_hub(name: str, revision: str | None) -> Source:
+    from httpx2 import HTTPError
+    from huggingface_hub import errors
+
+    try:
+        with suppress(errors.CachedRepoTreeNotFoundError, errors.LocalEntryNotFoundError):
+            return _cached(name, revision)
+        _download(name, revision)
+        return _cached(name, revision)
+    except (errors.HFValidationError, errors.HfHubHTTPError) as error:
+        raise InputError(
+            f"{name} is not a folder, and Hugging Face did not serve it: "
+            f"{str(error).strip().splitlines()[0].rstrip('.')}. Check the encoder's name."
+        ) from None
+    except (HTTPError, ConnectionError, errors.LocalEntryNotFoundError):
+        raise TagwrightError(
+            f"The encoder {name} must be downloaded once, and Hugging Face cannot be reached. "
+            "Connect to the network, name a folder that holds an encoder, or do without one: "
+            "leave out --encoder, or use --model fast."
+        ) from None
+
+
+def _cached(name: str, revision: str | None) -> Source:
+    import huggingface_hub as hub
+
+    files = _needed(name, [file.path for file in hub.get_cached_repo_tree(name, revision=revision)])
+    found = [
+        Path(hub.hf_hub_download(name, file, revision=revision, local_files_only=True))
+        for file in files
+    ]
+    folder = found[0].parents[files[0].count("/")]
+    return Source(name, folder.name, folder, found[0])
+
+
+def _download(name: str, revision: str | None) -> None:
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    listing = hub.list_repo_tree(name, revision=revision, recursive=True)
+    sizes = {file.path: file.size for file in listing if isinstance(file, hub.RepoFile)}
+    files = _needed(name, sizes)
+    megabytes = sum(sizes[file] for file in files) / 1e6
+    log.info(f"Downloading the encoder {name} ({megabytes:.0f} MB) from Hugging Face, once.")
+    with disable_progress_bars():
+        hub.snapshot_download(name, revision=revision, allow_patterns=files)
