@@ -1,9 +1,148 @@
-"""The two files that hold decisions about tags: merges.csv and tree.tsv."""
+"""The two files that hold decisions about tags: merges.csv and tree.tsv.
 
-from collections.abc import Iterable
+tagwright ends the reason of each row that it proposes with a checksum of the row. A row without a
+matching one is the user's, and outlives every later run. A hidden file beside the table lists its
+rows, which is how a deleted proposal is told from one that was never proposed.
+"""
 
-from tagwright.formats.spreadsheet import unguard
-from tagwright.vocabulary import Vocabulary
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar, TypeVar
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
+
+from tagwright.errors import InputError
+from tagwright.files import PathLike, replacing
+from tagwright.formats.sources import open_text
+from tagwright.formats.spreadsheet import guard, unguard
+from tagwright.vocabulary import Vocabulary, fold
+
+_CHECKSUM = re.compile(r"\s*\[([0-9a-f]{5})\]")
+
+
+class Row(msgspec.Struct, frozen=True, kw_only=True, repr_omit_defaults=True):
+    status: str
+    score: float | None = None
+    reason: str = ""
+    decided: bool = False  # the user wrote, changed or deleted this row
+    notes: tuple[tuple[str, str], ...] = ()  # cells in columns that the user added
+
+    COLUMNS: ClassVar[tuple[str, ...]]
+    SEPARATOR: ClassVar[str]
+    STATUSES: ClassVar[tuple[str, ...]]  # the first is what an empty cell means
+    REFUSAL: ClassVar[str]
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return getattr(self, self.COLUMNS[0]), getattr(self, self.COLUMNS[1])
+
+
+class Merge(Row, frozen=True):
+    """A row of merges.csv. A `noise` row has no tag."""
+
+    variant: str
+    tag: str
+
+    COLUMNS = ("variant", "tag", "status", "score", "reason")
+    SEPARATOR = ","
+    STATUSES = ("review", "merge", "keep-apart", "split", "noise")
+    REFUSAL = "keep-apart"
+
+
+class Edge(Row, frozen=True):
+    """A row of tree.tsv."""
+
+    narrower: str
+    broader: str
+
+    COLUMNS = ("narrower", "broader", "score", "status", "reason")
+    SEPARATOR = "\t"
+    STATUSES = ("accepted", "known", "new", "rejected")
+    REFUSAL = "rejected"
+
+
+Kind = TypeVar("Kind", Merge, Edge)
+
+
+def read_rows(kind: type[Kind], path: PathLike) -> list[Kind]:
+    """A file's rows, then a refusal for each proposal deleted from it. No file has no rows."""
+    path = Path(path)
+    if not path.exists() or not path.stat().st_size:
+        return []
+    rows = _parse(kind, path)
+    rows += _deleted(kind, path, rows)
+    # The parts of a split only make sense together.
+    touched = {row.pair[0] for row in rows if row.decided}
+    return [
+        replace(row, decided=True) if row.status == "split" and row.pair[0] in touched else row
+        for row in rows
+    ]
+
+
+def read_decisions(kind: type[Kind], path: PathLike) -> list[Kind]:
+    """The rows that a new run must respect."""
+    return [row for row in read_rows(kind, path) if row.decided]
+
+
+def keep_decisions(proposals: Iterable[Kind], decisions: Sequence[Kind]) -> list[Kind]:
+    """The user's rows, then the proposals that none of them answers."""
+    answered, settled = set(), set()
+    for row in decisions:
+        first, second = map(fold, row.pair)
+        answered.add((first, second))
+        if row.status != Edge.REFUSAL:  # a rejected edge may be right the other way round
+            answered.add((second, first))
+        if row.status not in (row.REFUSAL, "review"):
+            settled.add(first)
+    return [replace(row, decided=True) for row in decisions] + [
+        row
+        for row in proposals
+        if not row.decided
+        and tuple(map(fold, row.pair)) not in answered
+        and (fold(row.pair[0]) not in settled or row.status == "known")
+    ]
+
+
+def save_proposals(kind: type[Kind], path: PathLike, proposals: Iterable[Kind]) -> list[Kind]:
+    """Replace the earlier proposals in a file, keeping the decisions that it holds by now."""
+    rows = keep_decisions(proposals, read_decisions(kind, path))
+    write_rows(kind, path, rows)
+    return rows
+
+
+def set_status(kind: type[Kind], path: PathLike, pair: tuple[str, str], status: str) -> None:
+    """Record the user's decision on a pair of tags, in its row or else in a new one."""
+    status, rows = _status(kind, status, str(path)), read_rows(kind, path)
+    if all(row.pair != pair for row in rows):
+        rows.append(kind(*pair, status=status))
+    changed = [replace(r, status=status, decided=True) if r.pair == pair else r for r in rows]
+    write_rows(kind, path, changed)
+
+
+def write_rows(kind: type[Row], path: PathLike, rows: Sequence[Row]) -> None:
+    """Write exactly these rows, whatever the file held."""
+    added = dict.fromkeys(column for row in rows for column, _ in row.notes)
+    text = io.StringIO()
+    table = csv.DictWriter(text, [*kind.COLUMNS, *added], delimiter=kind.SEPARATOR)
+    table.writerow({column: guard(column) for column in table.fieldnames})
+    for row in rows:
+        cells = dict([*zip(kind.COLUMNS, row.pair, strict=False), *row.notes])
+        cells["status"] = row.status
+        cells["reason"] = row.reason if row.decided else f"{row.reason} [{_checksum(row)}]".strip()
+        score = "" if row.score is None else f"{row.score:.3f}"
+        table.writerow({column: guard(cell) for column, cell in cells.items()} | {"score": score})
+    # The list goes first, so that an interruption cannot make a proposal look deleted.
+    _list_path(path).unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(text.getvalue().encode())
+    with replacing(_list_path(path)) as file:
+        file.write(msgspec.json.encode([(*row.pair, row.decided) for row in rows]))
 
 
 def from_merges(rows: Iterable[dict[str, str]]) -> Vocabulary:
@@ -24,3 +163,87 @@ def from_tree(rows: Iterable[dict[str, str]]) -> Vocabulary:
         if row.get("status", "").strip().lower() != "rejected"
     ]
     return Vocabulary(edges=[edge for edge in edges if all(edge)])
+
+
+def _parse(kind: type[Kind], path: Path) -> list[Kind]:
+    with open_text(path) as file:
+        lines = list(file)
+        heading = next((line for line in lines if line.strip()), "")
+        reader = csv.reader(lines, delimiter=max("\t,;", key=heading.count))
+        records = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    if not records:
+        return []
+    names = [unguard(name).strip() for name in records[0][1]]
+    names = [name.lower() if name.lower() in kind.COLUMNS else name for name in names]
+    if not set(kind.COLUMNS[:2]).issubset(names):
+        raise InputError(
+            f"{path} lacks the columns {' and '.join(kind.COLUMNS[:2])}, so it was left alone. "
+            "Restore its first line, or choose another file."
+        )
+    names += [""] * (max(len(cells) for _, cells in records) - len(names))
+    names = [
+        name if name and name not in names[:n] else f"column {n + 1}"
+        for n, name in enumerate(names)
+    ]
+    return [
+        _row(kind, dict(zip(names, cells, strict=False)), f"{path}, line {line}", "status" in names)
+        for line, cells in records[1:]
+    ]
+
+
+def _row(kind: type[Kind], cells: dict[str, str], place: str, has_status: bool) -> Kind:
+    cells = {column: unguard(cell).strip() for column, cell in cells.items()}
+    score = None
+    with suppress(ValueError):
+        score = float(cells.get("score", "").replace(",", "."))
+    bare_merge = kind is Merge and not has_status  # as `from_merges` reads it
+    row = kind(
+        *(cells.get(column, "") for column in kind.COLUMNS[:2]),
+        status="merge" if bare_merge else _status(kind, cells.get("status", ""), place),
+        score=score,
+        reason=_CHECKSUM.sub("", cells.get("reason", "")).strip(),
+        notes=tuple(
+            (name, cell) for name, cell in cells.items() if cell and name not in kind.COLUMNS
+        ),
+    )
+    untouched = _CHECKSUM.findall(cells.get("reason", ""))[-1:] == [_checksum(row)]
+    return replace(row, decided=bool(row.notes) or not untouched)
+
+
+def _status(kind: type[Kind], cell: str, place: str) -> str:
+    status = re.sub(r"[\s_]+", "-", cell.lower()) or kind.STATUSES[0]
+    if status not in kind.STATUSES:
+        raise InputError(f"{place}: {cell!r} is not a status. Use {', '.join(kind.STATUSES)}.")
+    return status
+
+
+def _checksum(row: Row) -> str:
+    """Without the score, which spreadsheets write in their own way."""
+    cells = (*row.pair, row.status, _CHECKSUM.sub("", row.reason))
+    text = "\n".join(cell.strip() for cell in cells)
+    return f"{crc32(text.encode()) & 0xFFFFF:05x}"
+
+
+def _list_path(path: PathLike) -> Path:
+    path = Path(path).resolve()
+    return path.with_name(f".{path.name}.rows")
+
+
+def _deleted(kind: type[Kind], path: Path, rows: list[Kind]) -> list[Kind]:
+    try:
+        listed = msgspec.json.decode(
+            _list_path(path).read_bytes(), type=list[tuple[str, str, bool]]
+        )
+    except (FileNotFoundError, msgspec.DecodeError):
+        return []
+    written = {(first.strip(), second.strip()): decided for first, second, decided in listed}
+    present = {row.pair for row in rows}
+    foreign = any(row.pair not in written for row in rows if not row.decided)
+    if foreign or (present and present.isdisjoint(written)):
+        return []  # another file has taken this one's place
+    redirected = {row.pair[0] for row in rows if row.decided and row.status != kind.REFUSAL}
+    return [
+        kind(*pair, status=kind.REFUSAL, reason="you deleted this row", decided=True)
+        for pair, decided in written.items()
+        if not (decided or pair in present or pair[::-1] in present or pair[0] in redirected)
+    ]
