@@ -1,0 +1,104 @@
+"""From a corpus to the rows of merges.csv."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from msgspec.structs import replace
+
+from tagwright.cleaning.concepts import Concepts
+from tagwright.cleaning.contexts import Contexts
+from tagwright.cleaning.forms import Forms
+from tagwright.cleaning.lists import find_lists
+from tagwright.cleaning.noise import find_noise
+from tagwright.cleaning.scoring import BUILT_IN, find_pairs, score_pairs
+from tagwright.corpus import Corpus, Document
+from tagwright.encoders import Encoder, load_encoder
+from tagwright.errors import InputError
+from tagwright.files import PathLike
+from tagwright.formats.decisions import Merge, from_merges, read_decisions, save_proposals
+from tagwright.ranking import Ranker
+from tagwright.vocabulary import Vocabulary, fold
+
+MIN_SCORE = 0.25
+_ORDER = ("merge", "split", "review", "noise")
+
+
+def clean(
+    documents: Corpus | Iterable[Document],
+    output: PathLike | None = None,
+    *,
+    encoder: bool | str | Encoder = False,
+    min_score: float = MIN_SCORE,
+    min_users: int | None = None,
+) -> list[Merge]:
+    """Propose what to merge, split, review or regard as noise.
+
+    The rows are also written to `output`, where one is given, and the decisions that it already
+    holds are respected. `encoder` is True for the default one, or else a name or an encoder.
+    """
+    corpus = Corpus.of(documents)
+    if not any(tag.strip() for tags in corpus.tags for tag in tags):
+        raise InputError("There are no tags to clean. Name their column with --tags-column.")
+    if min_users and not any(corpus.users):
+        raise InputError("--min-users needs users. Name their column with --user-column.")
+    decisions = [] if output is None else read_decisions(Merge, output)
+    if isinstance(encoder, bool | str):
+        model = load_encoder(None if encoder is True else encoder) if encoder else None
+    else:
+        model = encoder
+    ranker = Ranker.built_in("tagwright.cleaning", BUILT_IN[model is not None])
+    rows = propose(corpus, ranker, model, decisions, min_score, min_users)
+    return rows if output is None else save_proposals(Merge, output, rows)
+
+
+def propose(
+    corpus: Corpus,
+    ranker: Ranker,
+    encoder: Encoder | None,
+    decisions: Sequence[Merge] = (),
+    min_score: float = MIN_SCORE,
+    min_users: int | None = None,
+) -> list[Merge]:
+    chosen = from_merges(
+        {"variant": row.variant, "tag": row.tag} for row in decisions if row.status == "merge"
+    )
+    apart = list(_kept_apart(decisions, chosen))
+    forms = Forms.of(corpus, apart)
+    contexts = Contexts.of(corpus, forms)
+    scored = score_pairs(find_pairs(forms, contexts, encoder), ranker, contexts)
+    lists = list(find_lists(forms))
+    concepts = Concepts(forms, apart)
+    rows = concepts.join(
+        scored, min_score, {forms.numbers[r.variant] for r in lists if r.status == "split"}
+    )
+    merged = {row.variant: row.tag for row in rows if row.status == "merge"}
+    listed = {
+        row.pair: replace(row, tag=merged.get(row.tag, row.tag))
+        for row in lists
+        if row.variant not in merged
+    }
+    rows = [row for row in rows if row.pair not in listed] + list(listed.values())
+    rows += find_noise(corpus, forms, concepts.members, min_users)
+    rows = list(_redirected(rows, chosen))
+    return sorted(rows, key=lambda row: (_ORDER.index(row.status), -(row.score or 0), row.pair))
+
+
+def _kept_apart(decisions: Sequence[Merge], chosen: Vocabulary) -> Iterator[tuple[str, str]]:
+    """The pairs that the user refused or put off, and those that they amount to."""
+    families = defaultdict(set)
+    for variant in chosen.rewrites:
+        families[chosen.resolve(variant)].add(variant)
+    for row in decisions:
+        if row.tag and row.status in ("keep-apart", "review"):
+            ends = [(tag, chosen.resolve(tag)) for tag in row.pair]
+            yield from product(*({tag, *end, *families[end]} for tag, end in ends))
+
+
+def _redirected(rows: Iterable[Merge], chosen: Vocabulary) -> Iterator[Merge]:
+    """Point rows at the tags that the user has chosen, which then need no row of their own."""
+    names = {tag for variant in chosen.rewrites for tag in chosen.resolve(variant)}
+    for row in rows:
+        tag = chosen.resolve(row.tag)[0] if names and row.tag else row.tag
+        if row.variant not in names or fold(tag) != fold(row.variant):
+            yield replace(row, tag=tag)

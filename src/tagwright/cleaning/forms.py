@@ -1,0 +1,168 @@
+"""Grouping the tags that have the same letters, and choosing each group's standard spelling."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain, islice
+from typing import Self
+
+import numpy as np
+
+from tagwright.cleaning.spelling import Spelling, read_spelling
+from tagwright.compute.arrays import Ints
+from tagwright.corpus import Corpus
+from tagwright.text.stems import Lexicon, detect_languages
+from tagwright.vocabulary import fold
+
+_SPACED_SHARE = 0.3  # of a form's uses, from which its standard spelling has separate words
+_SAMPLE_TEXTS = 500
+_LINKS = {"a", "and", "as", "by", "for", "in", "of", "on", "the", "to"}
+_LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Forms:
+    """A form is the tags with the same letters. Forms are numbered from the most used."""
+
+    spellings: list[list[str]]  # the standard one first
+    words: list[tuple[str, ...]]
+    keys: list[str]
+    uses: Ints
+    users: list[list[str]]  # the user of each use, where it is known
+    languages: list[str]
+
+    @classmethod
+    def of(cls, corpus: Corpus, apart: Iterable[tuple[str, str]] = ()) -> Self:
+        uses: Counter[str] = Counter()
+        users = defaultdict(list)
+        for tags, user, count in zip(corpus.tags, corpus.users, corpus.uses.tolist(), strict=True):
+            for tag in filter(None, set(map(str.strip, tags))):
+                uses[tag] += count
+                if user is not None:
+                    users[tag].append(user)
+        read = {tag: read_spelling(tag) for tag in uses}
+        alone = {fold(a) for a, b in apart if read_spelling(a).key == read_spelling(b).key}
+        groups = defaultdict(list)
+        for tag in sorted(uses):
+            groups[read[tag].key, fold(tag) if alone and fold(tag) in alone else ""].append(tag)
+
+        def standard_first(tags: list[str]) -> list[str]:
+            spaced = sum(uses[tag] for tag in tags if read[tag].is_spaced)
+            is_spaced = spaced >= _SPACED_SHARE * sum(map(uses.__getitem__, tags))
+            return sorted(
+                tags,
+                key=lambda tag: (
+                    not read[tag].is_tidy,
+                    read[tag].is_spaced != is_spaced,
+                    -len(set(users.get(tag, ()))),
+                    -uses[tag],
+                    tag != tag.lower(),
+                ),
+            )
+
+        totals = [
+            (sum(map(uses.__getitem__, tags)), standard_first(tags) if tags[1:] else tags)
+            for tags in groups.values()
+        ]
+        totals.sort(key=lambda entry: (-entry[0], len(entry[1][0]), entry[1][0]))
+        spellings = [tags for _, tags in totals]
+        prose = " ".join(chain(corpus.titles[:_SAMPLE_TEXTS], corpus.texts[:_SAMPLE_TEXTS]))
+        return cls(
+            spellings,
+            words=[_most_words(read[tag] for tag in tags) for tags in spellings],
+            keys=[read[tags[0]].key for tags in spellings],
+            uses=np.array([total for total, _ in totals], np.int64),
+            users=[[user for tag in tags for user in users.get(tag, ())] for tags in spellings],
+            languages=detect_languages(prose.split()),
+        )
+
+    def __len__(self) -> int:
+        return len(self.spellings)
+
+    def find(self, tag: str) -> int | None:
+        """The form of a tag, whether or not anybody has spelt it in just this way."""
+        exact = self.numbers.get(tag)
+        return self._by_key.get(read_spelling(tag).key) if exact is None else exact
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {tag: form for form, tags in enumerate(self.spellings) for tag in tags}
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return {key: form for form, key in reversed(list(enumerate(self.keys)))}
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        """The number of forms that have each word."""
+        return Counter(chain.from_iterable(self.words))
+
+    @cached_property
+    def parts(self) -> list[tuple[str, ...]]:
+        """The words without accents, with `loadtest` cut in two where other tags show how."""
+        counts = Counter(_unaccented(word) for words in self.words for word in words)
+
+        @cache
+        def cut(word: str) -> tuple[str, ...]:
+            best, place = counts[word], 0
+            for at in range(2, min(len(word) - 1, 20)) if 5 < len(word) < 40 else ():
+                if word[:at] in counts and word[at:] in counts:
+                    # Two letters are often a word by chance.
+                    support = min(counts[word[:at]], counts[word[at:]])
+                    best, place = max(
+                        (best, place), (support // (8 if at in (2, len(word) - 2) else 2), at)
+                    )
+            return (
+                (word[:place], word[place:])
+                if place and best > counts[word] and word.isalpha()
+                else (word,)
+            )
+
+        return [
+            tuple(part for word in words for part in cut(_unaccented(word))) for words in self.words
+        ]
+
+    @cached_property
+    def stems(self) -> list[tuple[str, ...]]:
+        distinct = list(dict.fromkeys(chain.from_iterable(self.parts)))
+        stem_of = dict(zip(distinct, Lexicon(self.languages).stem(distinct), strict=True))
+        return [tuple(map(stem_of.__getitem__, parts)) for parts in self.parts]
+
+    @cached_property
+    def letters(self) -> list[str]:
+        return list(map("".join, self.parts))
+
+    @cached_property
+    def abbreviations(self) -> list[tuple[str, ...]]:
+        return [tuple(_abbreviations(parts)) for parts in self.parts]
+
+
+def _abbreviations(parts: Sequence[str]) -> set[str]:
+    """`nlp` for natural language processing, `efcore` for entity framework core, and the like."""
+    if not 1 < len(parts) < 8:
+        return set()
+    initials = [part if part.isdigit() else part[0] for part in parts]
+    found = {
+        "".join((*parts[:start], *initials[start:stop], *parts[stop:]))
+        for start in range(len(parts) - 1)
+        for stop in range(start + 2, len(parts) + 1)
+        if start == 0 or stop == len(parts)
+    }
+    found.add("".join(i for i, part in zip(initials, parts, strict=True) if part not in _LINKS))
+    found.add(
+        "".join({"to": "2", "and": "n"}.get(p, i) for i, p in zip(initials, parts, strict=True))
+    )
+    return {name for name in found if len(name) > 1}
+
+
+def _most_words(spellings: Iterable[Spelling]) -> tuple[str, ...]:
+    return max((spelling.words for spelling in spellings), key=len)
+
+
+def _unaccented(word: str) -> str:
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
