@@ -4,7 +4,7 @@
     python benchmarks/cleaning.py DATA speed
 
 The built-in rankers were fitted on these synonyms, so they are not what is scored. Concepts are
-dealt into folds, and each fold's variants are judged by a ranker fitted in the same way on the rest.
+dealt into folds, and each fold's variants are judged by a ranker fitted on the other folds.
 """
 
 import argparse

@@ -9,11 +9,13 @@ from itertools import chain
 
 import numpy as np
 
-from tagwright.cleaning.forms import Forms
+from tagwright.cleaning.forms import Forms, contractions
+from tagwright.cleaning.relations import singulars
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.threads import in_threads, slices
 
 _MOST_TARGETS = 20_000  # the most used forms, among which a vector's neighbours are sought
+_MOST_CONTRACTED = 3000  # people contract only what they type often
 _LONGEST_NAME = 40  # letters; longer tags are sentences or addresses
 Keys = Sequence[Collection[str]]
 
@@ -31,11 +33,14 @@ def by_name(forms: Forms) -> Ints:
     ]
     runs = [tuple(set(_runs(stems))) for stems in forms.stems]
     openings = [(name[:5],) for name in letters]
-    alike = [(roots, 6), (slips, 2), (openings, 2), (forms.stems, 2)]
+    lemmas = [(name, *singulars(name)) for name in letters]
+    contracted = [contractions(name) for name in letters[:_MOST_CONTRACTED]]
+    alike = [(roots, 6), (lemmas, 2), (slips, 2), (openings, 2), (forms.stems, 2)]
     within = [(whole, forms.abbreviations), (roots, runs), (whole, starts), (whole, ends)]
     return np.concatenate(
         [_meet(keys, keys, count) for keys, count in alike]
         + [_meet(short, long, 3) for short, long in within]
+        + [_meet(whole, contracted, 2)]
         + [_meet(long, short, 1) for short, long in within]
     )
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -42,6 +43,8 @@ def clean(
         raise InputError("There are no tags to clean. Name their column with --tags-column.")
     if min_users and not any(corpus.users):
         raise InputError("--min-users needs users. Name their column with --user-column.")
+    if output is not None and Path(output).suffix.lower() not in (".csv", ".txt", ""):
+        raise InputError(f"{output} would hold a CSV table. Give it a name like merges.csv.")
     decisions = [] if output is None else read_decisions(Merge, output)
     if isinstance(encoder, bool | str):
         model = load_encoder(None if encoder is True else encoder) if encoder else None

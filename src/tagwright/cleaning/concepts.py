@@ -2,22 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, product
-from operator import itemgetter
+from itertools import groupby, islice, product
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from tagwright.cleaning.forms import Forms
-from tagwright.cleaning.relations import are_rivals, relate
+from tagwright.cleaning.relations import Rule, are_rivals, find_rule, resemblance
 from tagwright.cleaning.scoring import Scored
 from tagwright.formats.decisions import Merge
 
-_LEAST_MERGE_SCORE = 0.3
-# Two tags that are both used this often may differ on purpose, unless their contexts say otherwise.
-_ESTABLISHED_USES, _ESTABLISHED_SUPPORT = 100, 0.2
+_LEAST_SCORE = 0.02  # below this, not even a rule is looked for
+# A pair that fits a rule is always worth a review, and as a merge it is nearly always right.
+_RULE_SCORE, _MERGE_SCORE = 0.3, 0.9
+# Two tags that are both used this often may differ on purpose, unless their contexts agree.
+_ESTABLISHED_USES, _ESTABLISHED_RATIO, _ESTABLISHED_SUPPORT = 100, 4, 0.2
 _NOTABLE_SUPPORT = 0.3
 _MOST_REVIEWS = 3
-Choice = tuple[int, int, float, float]  # a variant, a target, the score and the support
+
+
+class Choice(NamedTuple):
+    variant: int
+    target: int
+    score: float
+    support: float
+    rule: Rule | None
 
 
 class Concepts:
@@ -36,19 +46,18 @@ class Concepts:
         rows: list[Merge] = []
         doubtful = []
         # Targets are used more than their variants, so they have been settled by then.
-        for variant, choices in _by_variant(scored, min(min_score, _LEAST_MERGE_SCORE)):
-            if variant in skipped:
-                continue
-            choices = [choice for choice in choices if choice[1] not in skipped]
+        for variant, found in groupby(self._choices(scored, min_score), attrgetter("variant")):
+            choices = [choice for choice in found if skipped.isdisjoint(choice[:2])]
             safe = next(filter(self._is_safe, choices), None)
             if safe is None:
                 doubtful.append(choices)
                 continue
-            self.leaders[variant] = safe[1]
-            self.members[safe[1]] += self.members.pop(variant)
-            rows += self._rows(safe, "merge", self.forms.spellings[variant])
+            self.leaders[variant] = safe.target
+            self.members[safe.target] += self.members.pop(variant)
+            safe = safe._replace(score=max(safe.score, _MERGE_SCORE))
+            rows += [self._row(tag, "merge", safe) for tag in self.forms.spellings[variant]]
         for choices in doubtful:
-            rows += self._reviews([choice for choice in choices if choice[2] >= min_score])
+            rows += self._reviews(choices, min_score)
         for leader in self.members.keys() - skipped:
             tag, *others = self.forms.spellings[leader]
             rows += [
@@ -64,41 +73,48 @@ class Concepts:
         pairs = product(self.members[variant], self.members[leader]) if self._apart else ()
         return not any(theirs in self._apart.get(ours, ()) for ours, theirs in pairs)
 
+    def _choices(self, scored: Scored, min_score: float) -> Iterator[Choice]:
+        """In order of variant, and each variant's best first."""
+        scores = scored.scores.astype(float).round(3)
+        order = np.lexsort((-scores, scored.variants))
+        order = order[scores[order] >= min(min_score, _LEAST_SCORE)]
+        columns = scored.variants, scored.targets, scores, scored.support
+        for variant, target, score, support in zip(
+            *(c[order].tolist() for c in columns), strict=True
+        ):
+            yield Choice(variant, target, score, support, find_rule(self.forms, variant, target))
+
     def _is_safe(self, choice: Choice) -> bool:
-        variant, target, score, support = choice
-        if score < _LEAST_MERGE_SCORE or self.leaders[target] != target:
+        variant, target, score, support, rule = choice
+        if rule is None or self.leaders[target] != target:
             return False
-        needed = relate(self.forms, variant, target).support_needed
-        if self.forms.uses[variant] >= _ESTABLISHED_USES:
-            needed = max(needed, _ESTABLISHED_SUPPORT)
-        return support >= needed and self._may_join(variant, target)
+        rare, common = self.forms.uses[variant], self.forms.uses[target]
+        is_established = rare >= _ESTABLISHED_USES
+        if (is_established or rule.ratio_needed > 1) and score < _RULE_SCORE:
+            return False  # in these weaker cases the ranker must agree
+        if is_established and common < _ESTABLISHED_RATIO * rare and support < _ESTABLISHED_SUPPORT:
+            return False
+        is_met = support >= rule.support_needed and common >= rule.ratio_needed * rare
+        return bool(is_met) and self._may_join(variant, target)
 
-    def _reviews(self, choices: Sequence[Choice]) -> Iterator[Merge]:
+    def _reviews(self, choices: Sequence[Choice], min_score: float) -> Iterator[Merge]:
+        raised = [c._replace(score=max(c.score, _RULE_SCORE)) if c.rule else c for c in choices]
         best: dict[int, Choice] = {}
-        for choice in choices:
-            if len(best) < _MOST_REVIEWS and self._may_join(*choice[:2]):
-                best.setdefault(self.leaders[choice[1]], choice)
-        for choice in best.values():
-            yield from self._rows(choice, "review", self.forms.spellings[choice[0]][:1])
+        for choice in sorted(raised, key=attrgetter("score"), reverse=True):
+            if choice.score >= min_score and self._may_join(choice.variant, choice.target):
+                best.setdefault(self.leaders[choice.target], choice)
+        for choice in islice(best.values(), _MOST_REVIEWS):
+            yield self._row(self.forms.spellings[choice.variant][0], "review", choice)
 
-    def _rows(self, choice: Choice, status: str, spellings: list[str]) -> list[Merge]:
-        variant, target, score, support = choice
+    def _row(self, spelling: str, status: str, choice: Choice) -> Merge:
+        variant, target, score, support, rule = choice
         forms, leader = self.forms, self.leaders[target]
-        reason = relate(forms, variant, target).reason
+        reason = rule.reason if rule else resemblance(forms, variant, target)
         if leader != target:
             reason += f" (as {forms.spellings[target][0]})"
         if abs(support) > _NOTABLE_SUPPORT:
             reason += f"; used in {'the same' if support > 0 else 'different'} contexts"
-        reason += f"; uses {forms.uses[variant]} and {forms.uses[target]}"
-        tag = forms.spellings[leader][0]
-        return [Merge(own, tag, status=status, score=score, reason=reason) for own in spellings]
-
-
-def _by_variant(scored: Scored, least: float) -> Iterator[tuple[int, list[Choice]]]:
-    """Each variant with its choices, the best first."""
-    scores = scored.scores.astype(float).round(3)
-    order = np.lexsort((-scores, scored.variants))
-    order = order[scores[order] >= least]
-    columns = scored.variants, scored.targets, scores, scored.support
-    rows = zip(*(column[order].tolist() for column in columns), strict=True)
-    return ((variant, list(choices)) for variant, choices in groupby(rows, itemgetter(0)))
+        reason += f"; {forms.uses[variant]} and {forms.uses[target]} uses"
+        return Merge(
+            spelling, forms.spellings[leader][0], status=status, score=score, reason=reason
+        )

@@ -18,7 +18,6 @@ from tagwright.text.words import split_words
 _DIMENSIONS = 256
 _WORD_BUCKETS = 1 << 15
 _LEAST_ITEMS, _MOST_COMPARED = 8, 5000  # for company alone to suggest a synonym
-_LEAST_COHERENCE = 0.02  # below this, likeness is lost in the noise of the projection
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Contexts:
             for item, tags in zip(item_of.tolist(), corpus.tags, strict=True)
             for tag in filter(None, map(str.strip, tags))
         ]
-        shape = len(corpus), len(forms)
+        shape = item_of.max() + 1, len(forms)
         tagged = from_pairs(*np.array(uses).T, shape).to_scipy(len(forms)).sign()
         blocks = [_weighted(tagged)]
         if any(corpus.texts) or any(corpus.titles):
@@ -59,7 +58,8 @@ class Contexts:
         selves = members @ np.square(points).sum(axis=1) - own.power(2).sum(axis=1)
         coherence = (np.square(sums).sum(axis=1) - selves) / np.maximum(sizes * (sizes - 1), 1)
         sums /= np.maximum(sizes, 1)[:, None]
-        return cls(sums, np.maximum(coherence, _LEAST_COHERENCE), sizes, members)
+        noise = 0.003 + 0.05 / np.sqrt(sizes + 1)  # a smaller coherence cannot be measured
+        return cls(sums, np.maximum(coherence, noise), sizes, members)
 
     def agreement(self, variants: Ints, targets: Ints) -> Floats:
         """Near 1 where the variant's items fit the target's as well as those fit each other."""
@@ -101,7 +101,7 @@ def _words(corpus: Corpus, item_of: Ints) -> Any:
         words = split_words(corpus.titles[rows], corpus.texts[rows])
         items.append(np.repeat(item_of[rows], np.diff(words.starts)).astype(np.int32))
         buckets.append((words.keys % np.uint64(_WORD_BUCKETS)).astype(np.int32))
-    shape = len(corpus), _WORD_BUCKETS
+    shape = item_of.max() + 1, _WORD_BUCKETS
     counts = from_pairs(np.concatenate(items), np.concatenate(buckets), shape)
     return counts.to_scipy(_WORD_BUCKETS).sign()
 

@@ -61,6 +61,7 @@ def _letters(forms: Forms, variants: Ints, targets: Ints) -> Evidence:
 
     common, edits = compared(LCSseq.similarity), compared(OSA.distance)
     start, end = compared(Prefix.similarity), compared(Postfix.similarity)
+    vowelless = np.array([not set("aeiou").intersection(name[1:]) for name in letters])
     short, signs = forms.abbreviations, numbered([_SIGNS.sub("", key) for key in forms.keys])
     return {
         "variant_length": np.log(own),
@@ -82,6 +83,11 @@ def _letters(forms: Forms, variants: Ints, targets: Ints) -> Evidence:
         "spells_out": np.array(
             [a in short[b] for a, b in zip(theirs, variants.tolist(), strict=True)]
         ),
+        "contracts": (common == own)
+        & (start > 0)
+        & (start < own)
+        & (own <= 3)
+        & vowelless[variants],
         "signs_differ": signs[variants] != signs[targets],
     }
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, combinations
 from typing import Self
 
 import numpy as np
@@ -103,27 +103,10 @@ class Forms:
     @cached_property
     def parts(self) -> list[tuple[str, ...]]:
         """The words without accents, with `loadtest` cut in two where other tags show how."""
-        counts = Counter(_unaccented(word) for words in self.words for word in words)
+        counts = Counter(unaccented(word) for words in self.words for word in words)
 
-        @cache
-        def cut(word: str) -> tuple[str, ...]:
-            best, place = counts[word], 0
-            for at in range(2, min(len(word) - 1, 20)) if 5 < len(word) < 40 else ():
-                if word[:at] in counts and word[at:] in counts:
-                    # Two letters are often a word by chance.
-                    support = min(counts[word[:at]], counts[word[at:]])
-                    best, place = max(
-                        (best, place), (support // (8 if at in (2, len(word) - 2) else 2), at)
-                    )
-            return (
-                (word[:place], word[place:])
-                if place and best > counts[word] and word.isalpha()
-                else (word,)
-            )
-
-        return [
-            tuple(part for word in words for part in cut(_unaccented(word))) for words in self.words
-        ]
+        cuts = {word: _cut(word, counts) for word in counts}
+        return [tuple(chain(*(cuts[unaccented(word)] for word in words))) for words in self.words]
 
     @cached_property
     def stems(self) -> list[tuple[str, ...]]:
@@ -138,6 +121,26 @@ class Forms:
     @cached_property
     def abbreviations(self) -> list[tuple[str, ...]]:
         return [tuple(_abbreviations(parts)) for parts in self.parts]
+
+
+def contractions(word: str) -> set[str]:
+    """The first letter with one or two later consonants, as `js` and `msg` are formed."""
+    consonants = (
+        [letter for letter in word[2:] if letter not in "aeiou"] if 5 < len(word) < 14 else []
+    )
+    return {"".join((word[0], *rest)) for n in (1, 2) for rest in combinations(consonants, n)}
+
+
+def _cut(word: str, counts: Counter[str]) -> tuple[str, ...]:
+    """The word as two, if both are much commoner than the whole."""
+    best, parts = counts[word], [word]
+    for at in range(2, min(len(word) - 1, 20)) if 5 < len(word) < 40 and word.isalpha() else ():
+        if word[:at] in counts and word[at:] in counts:
+            margin = 8 if at in (2, len(word) - 2) else 2  # two letters are often a word by chance
+            support = min(counts[word[:at]], counts[word[at:]]) // margin
+            if support > best:
+                best, parts = support, [word[:at], word[at:]]
+    return tuple(parts)
 
 
 def _abbreviations(parts: Sequence[str]) -> set[str]:
@@ -162,7 +165,7 @@ def _most_words(spellings: Iterable[Spelling]) -> tuple[str, ...]:
     return max((spelling.words for spelling in spellings), key=len)
 
 
-def _unaccented(word: str) -> str:
+def unaccented(word: str) -> str:
     if word.isascii():
         return word
     return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))

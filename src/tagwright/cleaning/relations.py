@@ -1,124 +1,173 @@
 """How two names differ, in words, and whether that difference is safe to ignore."""
 
+import math
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from tagwright.cleaning.forms import Forms
+from tagwright.cleaning.forms import Forms, contractions, unaccented
 
 # Words whose final s makes another thing of them. The list is model-written.
 _NOT_PLURALS = frozenset(
-    """acoustics alias ants arms arts atlas bass beans bias bitters blinds blues boxers briefs
-    canvas chaos checkers chips clothes commons contents cordials corps customs darts datas
-    dominoes doors dos drams earnings electronics ethics forces fries futures glasses goods
-    graphics greens grits grounds guts humanities irons jeans kings lens letters looks manners
-    marbles mars means media minutes morals news numbers odds pains pandas pants papers
-    parts physics politics premises proceedings quarters rails remains riches sales savings
-    scales securities series shorts species spectacles spirits stairs states suns sweets terms
-    thanks tights times trunks waters windows woods works""".split()
+    """alias arms arts atlas bias bitters blinds blues boxers briefs canvas chaos checkers clothes
+    commons contents corps customs darts earnings fries futures glasses goods greens grits grounds
+    guts humanities irons jeans lens looks manners marbles mars means minutes morals news odds
+    pains pandas pants premises proceedings quarters queens rails remains riches sales savings
+    scales securities shorts species spectacles spirits sweets thanks tights trunks wales waters
+    windows woods works""".split()
 )
-_PLURALS = [
-    (re.compile(ending + "$"), singular)
-    for ending, singular in [
-        ("(?<=[^s])s", ""), ("(?<=[sxzho])es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"),
-        ("ices", "ex"), ("ices", "ix"), ("(?<=[ys][se]s)es", "is"), ("(?<=[yeo]s)es", "is"),
+_PLURALS = [  # what must come before an ending, the ending, and the singular's
+    (re.compile(f"(?<={before}){ending}$"), singular)
+    for before, ending, singular in [
+        (r"[^s\d]", "s", ""),
+        (r"\w\w[sxo]|\w[cs]h", "es", ""),
+        (r"\w\w", "ies", "y"),
+        (r"\w\w", "ves", "f"),
+        (r"\w\w", "ves", "fe"),
+        (r"\w\w", "ices", "ex"),
+        (r"\w\w", "ices", "ix"),
+        (r"\w\w[yeo]s", "es", "is"),
     ]
-]  # fmt: skip
-_SPELLINGS = re.compile(
+]
+_BRITISH = re.compile(
     r"(?<=\w{3}[iy])s(?=e|ation|ing)|(?<=\w{3}o)u(?=r)|(?<=\w{3}el)l(?=ing|ed|er)"
 )
+_SIGNS = re.compile(r"[+#*]|-+$")
 _NUMBERS = re.compile(r"\d+")
+_UNOPPOSED, _SLIGHT = -0.4, 0.1
+_RARE = 5
+_MOST_TYPO_USES = 3
 _LEAST_TYPO_LETTERS = 7  # shorter words are too often one slip from another word
 
 
-class Relation(NamedTuple):
+class Rule(NamedTuple):
     reason: str
-    # The least support from contexts, between -1 and 1, at which the two may merge unattended.
-    support_needed: float = 2.0
+    # What an unattended merge needs: support from contexts, which runs from -1 to 1, and a target
+    # that is used this many times as often as the variant.
+    support_needed: float = math.inf
+    ratio_needed: float = 1
 
 
 def are_rivals(first: str, second: str) -> bool:
     """Whether two keys are like `python2` and `python3`, or like `c` and `c++`."""
-    if first.rstrip("+#*-") == second.rstrip("+#*-"):
+    if _SIGNS.sub("", first) == _SIGNS.sub("", second):
         return first != second
     ours, theirs = (_NUMBERS.findall(key.partition(" ")[2] or key) for key in (first, second))
-    return any(int(a[:9]) != int(b[:9]) for a, b in zip(ours, theirs, strict=False))
+    return any(a.lstrip("0") != b.lstrip("0") for a, b in zip(ours, theirs, strict=False))
 
 
-def relate(forms: Forms, variant: int, target: int) -> Relation:
-    ours, theirs = forms.keys[variant], forms.keys[target]
-    our_words, their_words = forms.words[variant], forms.words[target]
-    for many, one, words in ((ours, theirs, our_words), (theirs, ours, their_words)):
-        if _is_plural(many, one):
-            return _plural(words, one)
-    if _SPELLINGS.sub(_american, ours) == _SPELLINGS.sub(_american, theirs) and ours != theirs:
-        return Relation("British and American spelling", -0.4)
-    if forms.letters[variant] == forms.letters[target]:
-        return Relation("differs in accents or marks")
-    our_stems, their_stems = forms.stems[variant], forms.stems[target]
-    if "".join(our_stems) == "".join(their_stems):
-        return Relation("another form of the word")
-    if sorted(our_stems) == sorted(their_stems):
-        return Relation("the same words in another order")
-    if forms.letters[variant] in forms.abbreviations[target]:
-        return Relation("abbreviation")
-    if forms.letters[target] in forms.abbreviations[variant]:
-        return Relation("spelt out")
-    if OSA.distance(ours, theirs, score_cutoff=1) == 1:
-        return _slip(forms, variant, target)
-    return Relation(_overlap(set(our_stems), set(their_stems), ours, theirs))
+def singulars(word: str) -> list[str]:
+    """What a word may be the English plural of."""
+    if not word.endswith("s"):
+        return []
+    return [ending.sub(singular, word) for ending, singular in _PLURALS if ending.search(word)]
 
 
-def _is_plural(many: str, one: str) -> bool:
-    return many.endswith("s") and any(
-        ending.search(many) and ending.sub(singular, many) == one for ending, singular in _PLURALS
+def find_rule(forms: Forms, variant: int, target: int) -> Rule | None:
+    """The regular change that turns one name into the other, if there is one."""
+    return (
+        _inflection(forms, variant, target)
+        or _shortening(forms, variant, target)
+        or _respelling(forms, variant, target)
     )
 
 
-def _plural(words: tuple[str, ...], singular: str) -> Relation:
-    plural = words[-1]
-    if len(words) == 1 and plural in _NOT_PLURALS:
-        return Relation("plural, but it may mean something else")
-    is_word = len(singular) > 2 and len(plural) > 3 and re.search("[aeiouy]", plural[:-1])
-    if not is_word or (len(words) == 1 and plural.endswith("ics")):  # `https` and `statistics`
-        return Relation("plural, but it may mean something else", 0.6)
-    return Relation("singular and plural", -0.4)
+def _inflection(forms: Forms, variant: int, target: int) -> Rule | None:
+    for many, one in ((variant, target), (target, variant)):
+        if forms.keys[one] in singulars(forms.keys[many]):
+            plural, is_lone = forms.words[many][-1], len(forms.words[many]) == 1
+            is_word = len(plural) > 3 and re.search("[aeiouy]", plural)  # unlike `ios`, `https`
+            if not is_word or (is_lone and (plural in _NOT_PLURALS or plural.endswith("ics"))):
+                return Rule("a plural that may mean something else")
+            return Rule("singular and plural", _UNOPPOSED)
+    odd = _odd_words(forms, variant, target)
+    if len(forms.words[variant]) == 1 or not odd or min(map(len, chain(*odd))) < 4:
+        return None
+    # The other words settle the sense, which nothing does for `market` and `marketing`.
+    if all(a in singulars(b) or b in singulars(a) for a, b in odd):
+        return None if _NOT_PLURALS & {*chain(*odd)} else Rule("singular and plural", _UNOPPOSED)
+    last = forms.words[variant][-1], forms.words[target][-1]
+    if odd == [last] and any(a == re.sub("e?s?$", "", b) + "ing" for a, b in (last, last[::-1])):
+        return Rule("another form of the word", 0, _RARE)
+    return None
 
 
-def _american(found: re.Match[str]) -> str:
-    return "z" if found[0] == "s" else "alike in meaning or use"
-
-
-def _slip(forms: Forms, variant: int, target: int) -> Relation:
-    """A typo is safe only in a long word that nobody else uses, and when something confirms it."""
+def _shortening(forms: Forms, variant: int, target: int) -> Rule | None:
     ours, theirs = forms.words[variant], forms.words[target]
-    odd = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
-    if len(ours) != len(theirs) or len(odd) != 1:
-        return Relation("one letter differs")
-    [(wrong, right)] = odd
+    short, long = sorted((ours, theirs), key=len)
+    if long == (*short, "0") and short[-1].isdigit() and len(short) > 1:
+        is_version = any(forms.keys[form].endswith(".0") for form in (variant, target))
+        return Rule("the same version", 0) if is_version else None
+    if len(long) > 2 and _without_and(ours) == _without_and(theirs) and ours != theirs:
+        return Rule("the same words", 0)
+    # The number confirms the initials of `ie8`.
+    initials = "".join(word[0] for word in theirs[:-1])
+    if len(initials) > 1 and theirs[-1].isdigit() and ours == (initials, theirs[-1]):
+        return Rule("abbreviation", 0, _RARE)
+    return None
+
+
+def _respelling(forms: Forms, variant: int, target: int) -> Rule | None:
+    ours, theirs = forms.keys[variant], forms.keys[target]
+    if ours == theirs:  # a spelling that the user has set apart
+        return None
+    if _BRITISH.sub(_american, ours) == _BRITISH.sub(_american, theirs):
+        return Rule("British and American spelling", _UNOPPOSED)
+    if ours == f".{theirs}" and ours != ".net":
+        return Rule("a file ending", 0, _RARE)
+    if ours == unaccented(theirs):  # but `rosé` is no slip for `rose`
+        return Rule("without its accents", 0, _RARE)
+    if OSA.distance(ours, theirs, score_cutoff=1) > 1:
+        return None
+    odd = _odd_words(forms, variant, target)
+    wrong, right = odd[0] if len(odd) == 1 else ("", "")
     is_typo = (
         len(right) >= _LEAST_TYPO_LETTERS
         and (wrong + right).isalpha()
         and (wrong[:2], wrong[-1]) == (right[:2], right[-1])
         and (len(wrong) != len(right) or sorted(wrong) == sorted(right))  # not `absorb`, `adsorb`
         and forms.word_counts[wrong] == 1
-        and forms.uses[variant] <= min(3, forms.uses[target] / 5)
+        and forms.uses[variant] <= _MOST_TYPO_USES
     )
-    if not is_typo:
-        return Relation("one letter differs")
-    return Relation("typo", 0.0 if len(ours) > 1 else 0.1)
+    # `contact` is one letter from `contract`, so other words or the contexts must confirm it.
+    is_phrase = len(forms.words[variant]) > 1
+    return Rule("typo", 0 if is_phrase else _SLIGHT, _RARE) if is_typo else None
 
 
-def _overlap(ours: set[str], theirs: set[str], our_key: str, their_key: str) -> str:
-    if ours < theirs or our_key in their_key:
-        return "part of the name"
-    if theirs < ours or their_key in our_key:
-        return "the name with more added"
-    if ours & theirs:
-        return "shares words"
-    return (
-        "similar spelling"
-        if OSA.normalized_similarity(our_key, their_key) > 0.6
-        else "alike in meaning or use"
-    )
+def resemblance(forms: Forms, variant: int, target: int) -> str:
+    """What two names have in common where no rule relates them."""
+    ours, theirs = forms.letters[variant], forms.letters[target]
+    our_stems, their_stems = forms.stems[variant], forms.stems[target]
+    our_set, their_set = set(our_stems), set(their_stems)
+    reasons = {
+        "differs in accents or marks": ours == theirs,
+        "another form of the word": "".join(our_stems) == "".join(their_stems),
+        "the same words in another order": sorted(our_stems) == sorted(their_stems),
+        "abbreviation": ours in forms.abbreviations[target],
+        "spelt out": theirs in forms.abbreviations[variant],
+        "contraction": ours in contractions(theirs),
+        "one letter differs": OSA.distance(ours, theirs, score_cutoff=1) == 1,
+        "part of the name": our_set < their_set or ours in theirs,
+        "the name with more added": their_set < our_set or theirs in ours,
+        "shares words": our_set & their_set,
+        "similar spelling": OSA.normalized_similarity(ours, theirs) > 0.6,
+    }
+    return next(filter(reasons.get, reasons), "alike in meaning or use")
+
+
+def _odd_words(forms: Forms, variant: int, target: int) -> list[tuple[str, str]]:
+    """Where two names of as many words differ."""
+    ours, theirs = forms.words[variant], forms.words[target]
+    if len(ours) != len(theirs):
+        return []
+    return [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
+
+
+def _without_and(words: tuple[str, ...]) -> list[str]:
+    return [words[0], *(word for word in words[1:-1] if word not in ("and", "n")), words[-1]]
+
+
+def _american(found: re.Match[str]) -> str:
+    return "z" if found[0] == "s" else ""

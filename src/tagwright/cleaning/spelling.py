@@ -11,6 +11,7 @@ _WRAPPING = re.compile(r"""[{}\\"“”„«»'’‘\u00ad\u200b]|^#(?=[^\W\d])
 _SEPARATOR = re.compile(r"[\s_.,;:/()\[\]\-‐–—・]+|(?<=[^\W_]{3})\+(?=[^\W_]{3})")
 _WORD = re.compile(r"\d+|[^\d ]+")
 _SPLIT_NUMBER = re.compile(r"\d+(?:[\W_]+\d+)+")
+_UNTIDY = re.compile(r"""^['#_-]|['_.-]$|[{}\\",;]""")
 _LEADING_SIGN = re.compile(r"\.(?=[^\W_])|-(?=\d)")
 
 
@@ -18,7 +19,7 @@ class Spelling(NamedTuple):
     key: str  # the same for tags that differ only in case, separators and wrapping
     words: tuple[str, ...]
     is_spaced: bool  # written as several words
-    is_tidy: bool  # with nothing wrapped around it
+    is_tidy: bool  # without wrapping or stray punctuation
 
 
 def read_spelling(tag: str) -> Spelling:
@@ -34,5 +35,4 @@ def read_spelling(tag: str) -> Spelling:
         key = sign[0] + key
     for number in _SPLIT_NUMBER.findall(plain):  # `1.10`, `11.0` and `1/10`
         key += " " + re.sub(r"[\s_-]+", "-", number)
-    is_tidy = tag[0] not in "{\"'#_-,;" and tag[-1] not in "}\"'_-,;." and "\\" not in tag
-    return Spelling(key, words or (key,), len(pieces) > 1, is_tidy)
+    return Spelling(key, words or ("".join(key.split()),), len(pieces) > 1, not _UNTIDY.search(tag))
