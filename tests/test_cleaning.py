@@ -93,6 +93,7 @@ def test_safe_variants_merge(variant, tag, uses):
         "vitamin c|vitamin d",
         "absorption spectra|adsorption spectra",
         "दिन|दान|दीन",
+        "我们都很支持这项新政策|我们都很不支持这项新政策",
         "ハン|パン|バン",
         "😀|😢|?|!",
     ],

@@ -35,8 +35,20 @@ def by_name(forms: Forms) -> Ints:
     openings = [(name[:5],) for name in letters]
     lemmas = [(name, *singulars(name)) for name in letters]
     contracted = [contractions(name) for name in letters[:_MOST_CONTRACTED]]
-    alike = [(roots, 6), (lemmas, 2), (slips, 2), (openings, 2), (forms.stems, 2)]
-    within = [(whole, forms.abbreviations), (roots, runs), (whole, starts), (whole, ends)]
+    alike: list[tuple[Keys, int]] = [
+        (roots, 6),
+        (lemmas, 2),
+        (slips, 2),
+        (openings, 2),
+        (forms.stems, 2),
+    ]
+    # A short name among the pieces of a long one, whichever of the two is used more.
+    within: list[tuple[Keys, Keys]] = [
+        (whole, forms.abbreviations),
+        (roots, runs),
+        (whole, starts),
+        (whole, ends),
+    ]
     return np.concatenate(
         [_meet(keys, keys, count) for keys, count in alike]
         + [_meet(short, long, 3) for short, long in within]
@@ -64,7 +76,7 @@ def by_vector(vectors: Floats, count: int) -> Ints:
 
 
 def pack(variants: Ints, targets: Ints) -> Ints:
-    return variants.astype(np.int64) << 32 | targets
+    return np.asarray(variants.astype(np.int64) << 32 | targets)
 
 
 def unpack(pairs: Ints) -> tuple[Ints, Ints]:

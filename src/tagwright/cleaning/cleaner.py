@@ -63,6 +63,7 @@ def propose(
     min_score: float = MIN_SCORE,
     min_users: int | None = None,
 ) -> list[Merge]:
+    """The rows in the order of the file: by status, then the surest first."""
     chosen = from_merges(
         {"variant": row.variant, "tag": row.tag} for row in decisions if row.status == "merge"
     )
@@ -72,19 +73,18 @@ def propose(
     scored = score_pairs(find_pairs(forms, contexts, encoder), ranker, contexts)
     lists = list(find_lists(forms))
     concepts = Concepts(forms, apart)
-    rows = concepts.join(
-        scored, min_score, {forms.numbers[r.variant] for r in lists if r.status == "split"}
-    )
-    merged = {row.variant: row.tag for row in rows if row.status == "merge"}
-    listed = {
-        row.pair: replace(row, tag=merged.get(row.tag, row.tag))
-        for row in lists
-        if row.variant not in merged
-    }
-    rows = [row for row in rows if row.pair not in listed] + list(listed.values())
+    split = {forms.numbers[row.variant] for row in lists if row.status == "split"}
+    rows = _with_lists(concepts.join(scored, min_score, skipped=split), lists)
     rows += find_noise(corpus, forms, concepts.members, min_users)
     rows = list(_redirected(rows, chosen))
     return sorted(rows, key=lambda row: (_ORDER.index(row.status), -(row.score or 0), row.pair))
+
+
+def _with_lists(rows: list[Merge], lists: list[Merge]) -> list[Merge]:
+    """Add the rows of the lists that did not merge, naming each part as its concept is named."""
+    merged = {row.variant: row.tag for row in rows if row.status == "merge"}
+    parts = [replace(r, tag=merged.get(r.tag, r.tag)) for r in lists if r.variant not in merged]
+    return list({row.pair: row for row in rows + parts}.values())
 
 
 def _kept_apart(decisions: Sequence[Merge], chosen: Vocabulary) -> Iterator[tuple[str, str]]:

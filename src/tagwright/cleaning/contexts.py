@@ -37,7 +37,8 @@ class Contexts:
             for tag in filter(None, map(str.strip, tags))
         ]
         shape = item_of.max() + 1, len(forms)
-        tagged = from_pairs(*np.array(uses).T, shape).to_scipy(len(forms)).sign()
+        items, tags = np.array(uses).T
+        tagged = from_pairs(items, tags, shape).to_scipy(len(forms)).sign()
         blocks = [_weighted(tagged)]
         if any(corpus.texts) or any(corpus.titles):
             blocks.append(_weighted(_words(corpus, item_of)))
@@ -87,7 +88,8 @@ class Contexts:
         likeness = centres @ centres.T
         np.fill_diagonal(likeness, -1)
         nearest, own = likeness.argmax(axis=1), np.arange(len(forms))
-        return pack(forms, forms[nearest])[(nearest[nearest] == own) & (nearest < own)]
+        is_mutual = (nearest[nearest] == own) & (nearest < own)
+        return pack(forms[is_mutual], forms[nearest[is_mutual]])
 
     def overlap(self, variants: Ints, targets: Ints) -> Floats:
         """The share of the variant's items that have the target too."""

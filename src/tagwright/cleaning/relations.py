@@ -126,6 +126,7 @@ def _respelling(forms: Forms, variant: int, target: int) -> Rule | None:
     is_typo = (
         len(right) >= _LEAST_TYPO_LETTERS
         and (wrong + right).isalpha()
+        and right.islower()  # in an alphabet; one Chinese character is a word
         and (wrong[:2], wrong[-1]) == (right[:2], right[-1])
         and (len(wrong) != len(right) or sorted(wrong) == sorted(right))  # not `absorb`, `adsorb`
         and forms.word_counts[wrong] == 1
