@@ -86,9 +86,8 @@ class TagEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _by_column(self, found: list[list[Any]], missing: int) -> NDArray[np.float32]:
         known = self.tagger_.record.tags
-        column = {
-            known.names[n]: at for at, tag in enumerate(self.tags_) for n in known.find([tag])
-        }
+        numbers = enumerate(known.find([tag]) for tag in self.tags_)
+        column = {known.names[number]: at for at, own in numbers for number in own}
         scores = np.full((len(found), len(self.tags_)), missing, np.float32)
         for row, suggestions in enumerate(found):
             for one in suggestions:

@@ -18,6 +18,7 @@ from tagwright.formats.rows import (
 ROLES = ("title", "text", "tags", "user", "date", "id", "count")
 # Names are compared without case, spaces or punctuation. The likeliest comes first.
 _ONE_TAG = "tag tagname label keyword hashtag category topic subject class genre tagid".split()
+_LISTED_TAG = [*_ONE_TAG, "tags", "name", "term"]
 _RESOURCE = "resource resourceid item itemid movieid artistid bookmarkid bookid contentid".split()
 _USUAL = {
     "title": "title questiontitle posttitle topictitle issuetitle headline heading titel titre "
@@ -70,7 +71,7 @@ def header_score(cells: Sequence[str], options: ReadOptions) -> int:
 
 
 def names_one_tag(name: str) -> bool:
-    return _usual_name(name) in _ONE_TAG
+    return _usual_name(name) in (*_ONE_TAG, "name", "term")
 
 
 def find_columns(rows: Rows, reading: Reading) -> dict[str, list[str]]:
@@ -111,13 +112,12 @@ def _by_name(
                 found[role] = [column for name in present for column in free.pop(name)]
 
     found: dict[str, list[str]] = {}
-    if free.keys() & _USUAL["count"] and not free.keys() & {"title", *_USUAL["text"][:11]}:
-        take("tags", [*_ONE_TAG, "tags", "name", "term"])  # a plain list of tags
-        if "tags" in found or "tags" in settled:
-            take("count", _USUAL["count"])
-            take("id", _RESOURCE)
-            take("user", _USUAL["user"])
-            return found
+    if any(_named(reading.options, "count") or ()) or _is_tag_list(free, rows, "tags" in settled):
+        take("tags", _LISTED_TAG)
+        take("count", _USUAL["count"])
+        take("id", _RESOURCE)
+        take("user", _USUAL["user"])
+        return found
     take("title", _USUAL["title"][:-2])
     if "subject" in free and _words(rows, free["subject"][0]) >= _PROSE_WORDS:
         take("title", ["subject"])  # a letter's subject, not a catalogue's
@@ -125,7 +125,8 @@ def _by_name(
     take("title", _USUAL["title"][-2:])
     take("text", _USUAL["text"], every=True)  # the later ones stand in where the first is empty
     take("user", _USUAL["user"])
-    take("date", _USUAL["date"])
+    dates = [name for name in _USUAL["date"] if name in free]
+    take("date", [name for name in dates if name == "date" or _may_be_dates(rows, free[name][0])])
     if "text" not in found and "title" not in found:
         take("id", _RESOURCE)  # a log's own `id` only numbers its rows
     take("id", _USUAL["id"])
@@ -134,6 +135,25 @@ def _by_name(
         wordiest = max(free, key=lambda name: _words(rows, free[name][0]))
         take("text", [wordiest] * (_words(rows, free[wordiest][0]) >= _PROSE_WORDS))
     return found
+
+
+def _is_tag_list(free: dict[str, list[str]], rows: Rows, tags_are_named: bool) -> bool:
+    """Whether these are tags with counts, rather than documents with some total."""
+    tags = next((free[name][0] for name in _LISTED_TAG if name in free), None)
+    if free.keys().isdisjoint(_USUAL["count"]) or not (tags or tags_are_named):
+        return False
+    if free.keys().isdisjoint([*_USUAL["title"][:-2], *_USUAL["text"]]):
+        return not tags_are_named or len(free) < 3
+    only_described = free.keys().isdisjoint(["title", "text", "body", "content", "tags"])
+    return (
+        only_described and tags is not None and len(set(as_texts(rows.column(tags)))) == rows.size
+    )
+
+
+def _may_be_dates(rows: Rows, name: str) -> bool:
+    """`published` may hold true or false, and `time` a number of minutes."""
+    cells = as_texts(sample(rows.column(name), 20))
+    return not cells or any(len(cell) > 3 and re.search(r"\d", cell) for cell in cells)
 
 
 def _words(rows: Rows, name: str) -> float:

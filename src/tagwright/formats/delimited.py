@@ -57,8 +57,10 @@ def find_dialect(head: str, options: ReadOptions) -> tuple[Dialect, int]:
     def fit(delimiter: str) -> tuple[int, float]:
         rows = list(islice(Dialect(delimiter).reader(io.StringIO(head), False), TOP_ROWS))
         widths = Counter(len(row) for row in rows if "".join(row).strip())
+        at, score = _best_header(rows, options)
         even = max((count for width, count in widths.items() if width > 1), default=0)
-        score = _best_header(rows, options)[1]
+        if score and len(rows[at]) == 1:  # a single column, unless tabs show that it is a title
+            return 0, 0.99 * (delimiter == ",")
         # Prose holds commas, but seldom a tab.
         return score, even / max(widths.total(), 1) * (1.5 if delimiter == "\t" else 1)
 

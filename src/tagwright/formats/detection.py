@@ -64,7 +64,8 @@ def _text_format(head: str, suffix: str, reading: Reading) -> str:
     start = head.lstrip()[:4000]
     if not start:
         return "lines"
-    if len(re.findall(r"[\0-\x08]", start)) > 1 + len(start) / 100 or start.startswith("%PDF"):
+    is_binary = len(re.findall(r"[\0-\x08]", start)) > 1 + len(start) / 100
+    if (is_binary and suffix not in (".csv", ".tsv")) or start.startswith("%PDF"):
         raise NoDocumentsError(
             f"{reading.name} is in no format that can be read. Convert it to CSV or JSON Lines."
         )

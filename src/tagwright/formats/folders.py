@@ -62,8 +62,9 @@ def choose(files: list[Source]) -> Choice:
     notes = [file for file in data if file.suffix in NOTE_SUFFIXES]
     if subjects and len(subjects) >= len(notes):
         return Choice("texts", texts, subjects)
-    if notes and (len(notes) >= len(tables) or len(notes) > 2):
-        return Choice("notes", [file for file in files if file.suffix in NOTE_SUFFIXES], {})
+    every_note = [file for file in files if file.suffix in NOTE_SUFFIXES]
+    if len(notes) > min(len(tables), 2) or (every_note and not tables and not texts):
+        return Choice("notes", every_note, {})
     if len(texts) > len(tables):
         return Choice("tables", texts, {}) if _is_corpus(texts) else Choice("texts", texts, {})
     return Choice("tables", tables or (files if len(files) == 1 else []), {})
@@ -72,7 +73,8 @@ def choose(files: list[Source]) -> Choice:
 def _is_corpus(texts: list[Source]) -> bool:
     """Whether these files each hold many documents, as fastText's do."""
     with texts[0].open() as file:
-        return len(texts) == 1 or b"__label__" in file.peek()
+        first_line = file.peek().partition(b"\n")[0]
+    return b"__label__" in first_line or (len(texts) == 1 and b"\t" in first_line)
 
 
 def read_files(choice: Choice, root: Path, reading: Reading) -> Iterator[Document]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from itertools import accumulate
 
 from tagwright.errors import InputError
@@ -31,15 +32,22 @@ def find_markup(texts: list[str]) -> str | None:
     return "markdown" if in_markdown > len(starts) / 3 else "plain"
 
 
-def to_text(source: str, markup: str | None) -> str:
+def converter(markup: str | None) -> Callable[[str], str]:
+    """What turns a cell of such a column into its text."""
     if markup == "markdown":
         from tagwright.formats.markdown import markdown_text
 
-        return markdown_text(source)
-    if markup == "html":
-        return html_text(source) if _SURE_TAG.search(source) else html.unescape(source).strip()
-    # Plain text may talk about HTML, but it does not start with it.
-    return html_text(source) if _OPENING.match(source) and _SURE_TAG.search(source) else source
+        return markdown_text
+    return _of_html_column if markup == "html" else _of_plain_column
+
+
+def _of_html_column(cell: str) -> str:
+    return html_text(cell) if _SURE_TAG.search(cell) else html.unescape(cell).strip()
+
+
+def _of_plain_column(cell: str) -> str:
+    """Plain text may talk about HTML, but it does not start with it."""
+    return html_text(cell) if _OPENING.match(cell) and _SURE_TAG.search(cell) else cell
 
 
 def html_text(source: str) -> str:

@@ -14,7 +14,7 @@ from tagwright.errors import InputError
 from tagwright.formats import limits
 from tagwright.formats.columns import find_columns, names_one_tag, plain
 from tagwright.formats.dates import DateColumn
-from tagwright.formats.markup import find_markup, to_text
+from tagwright.formats.markup import converter, find_markup
 from tagwright.formats.rows import Reading, Rows, any_starts_with, as_text, as_texts, sample
 from tagwright.formats.tag_cells import Tags, TagStyle, find_style, named_style
 
@@ -91,12 +91,12 @@ class Interpreter:
         markup = self.reading.markup = self.reading.markup or find_markup(texts)
         if markup in (None, "none") or (markup == "plain" and not any_starts_with("<", texts)):
             return texts
-        return self._each(rows, lambda text: to_text(text, markup), texts)
+        return self._each(rows, converter(markup), texts)
 
     def _is_log(self, ids: list[str], titles: list[str], texts: list[str]) -> bool:
         """Whether a document's tags are spread over several rows."""
         columns = self.reading.columns
-        if "id" not in columns or len(columns.get("tags", ())) != 1:
+        if "id" not in columns or "count" in columns or len(columns.get("tags", ())) != 1:
             return False
         one_tag = names_one_tag(columns["tags"][0])
         if self.reading.has_text:
@@ -130,7 +130,7 @@ class Interpreter:
         if (separator := self.options.get("tag_separator")) is not None:
             return old or named_style(separator)
         one_tag = names_one_tag(names[0])
-        if (self.reading.is_log and one_tag) or "count" in self.reading.columns:
+        if one_tag and (self.reading.is_log or "count" in self.reading.columns):
             return old or TagStyle("single")
         if old and old.kind == "list" and str not in set(map(type, chain(*columns))):
             return old

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from contextlib import suppress
 from itertools import chain
+from operator import eq, itemgetter
 from typing import Any, Literal
 
 from tagwright.errors import InputError
@@ -20,6 +22,7 @@ _SEPARATORS = ("||", "|", ";", "；", "\n", "\t", ",", "，", "、")  # the rare
 _LIST = re.compile(r"\[.*\]|\{.*\}|c\(.*\)|\(['\"].*\)", re.DOTALL)
 _LIST_ITEM = re.compile(r"""u?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 _ANGLED = re.compile(r"<([^<>]*)>|([^<>\s,;|]+)")
+_IN_ANGLES = re.compile(r"<.*>|.*<\w+://.*", re.DOTALL)  # Annif may leave some URIs bare
 _MARKED = re.compile(r"#\w|https?://")
 _LINKING_WORDS = frozenset("& and of the to in for with a und der de la et".split())
 
@@ -68,8 +71,8 @@ class TagStyle:
             if self == _SPACED and kinds == {str}:
                 return list(map(tuple, map(str.split, cells)))
             return list(map(self._split_known, cells))
-        if kinds <= {list, tuple} and _are_clean(cells):
-            return list(map(tuple, cells))
+        if kinds <= {list, tuple} and (tags := _of_lists(cells)) is not None:
+            return tags
         return list(map(self.split, cells))
 
     @cached_property
@@ -109,7 +112,7 @@ def find_style(column: list[Any], one_tag_likely: bool) -> TagStyle:
         return TagStyle("list" if has_lists else "single")
     if _most(_LIST.fullmatch(cell) for cell in cells):
         return TagStyle("text list")
-    if _most(cell[0] == "<" and cell[-1] == ">" for cell in cells):
+    if _most(_IN_ANGLES.fullmatch(cell) for cell in cells):
         uris = any("://" in cell or "> <" in cell for cell in cells)
         return TagStyle("angled", " " * uris)
     hashed = all(cell[0] == "#" for cell in cells)
@@ -165,12 +168,18 @@ def _most(verdicts: Iterable[Any]) -> bool:
     return counts[True] > counts[False]
 
 
-def _are_clean(cells: list[Any]) -> bool:
-    try:
-        tags = set(chain.from_iterable(cells))
-    except TypeError:  # objects with a name
-        return False
-    return all(type(tag) is str and tag and tag == tag.strip() for tag in tags)
+def _of_lists(cells: list[Any]) -> list[Tags] | None:
+    """The quick way, for lists of tags, or of objects alike, that need no tidying."""
+    first = next(chain.from_iterable(cells), None)
+    with suppress(TypeError, KeyError, StopIteration):
+        if isinstance(first, dict):
+            name = itemgetter(next(key for key in _NAME_KEYS if key in first))
+            cells = [map(name, cell) for cell in cells]
+        lists = list(map(tuple, cells))
+        tags = set().union(*lists)
+        if "" not in tags and all(map(eq, tags, map(str.strip, tags))):
+            return lists
+    return None
 
 
 def _parse_list(cell: str) -> list[Any]:

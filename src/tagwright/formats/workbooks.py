@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from tagwright.errors import InputError
 from tagwright.formats.columns import header_score
 from tagwright.formats.delimited import Grid
 from tagwright.formats.rows import Reading, Runs, as_text, counting, runs_of
@@ -22,6 +23,11 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Runs:
             for name in book.sheet_names
         }
     except CalamineError as error:
+        if "limit" in str(error):
+            raise InputError(
+                f"{reading.name} has a sheet that spans too many cells. Delete any stray cell far "
+                "from the table, or save the sheet as CSV."
+            ) from None
         raise damaged(reading.name, error) from None
 
     def promise(name: str) -> tuple[int, int]:
