@@ -23,7 +23,7 @@ _LIST = re.compile(r"\[.*\]|\{.*\}|c\(.*\)|\(['\"].*\)", re.DOTALL)
 _LIST_ITEM = re.compile(r"""u?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 _ANGLED = re.compile(r"<([^<>]*)>|([^<>\s,;|]+)")
 _IN_ANGLES = re.compile(r"<.*>|.*<\w+://.*", re.DOTALL)  # Annif may leave some URIs bare
-_MARKED = re.compile(r"#\w|https?://")
+_MARKED = re.compile(r"#\w|https?://|[\u4e00-\u9fff]")  # no phrase is made of such words
 _LINKING_WORDS = frozenset("& and of the to in for with a und der de la et".split())
 
 
@@ -139,15 +139,14 @@ def _are_spaced(cells: Counter[str], one_tag_likely: bool) -> bool:
         return True
     if sum(not _LINKING_WORDS.isdisjoint(w) for w in phrases.values()) > len(phrases) / 20:
         return False
-    recombined = _recombined(cells, None)
-    if one_tag_likely:
-        return recombined > 0.9
     # Who cannot put a space in a tag writes food-safety.
-    hyphenated = sum(bool(re.search(r"\w[-_:]\w", cell)) for cell in phrases) / len(phrases)
-    if recombined + hyphenated >= 0.6:
+    hyphenated = sum(bool(re.search(r"\w[-_:]\w", cell)) for cell in phrases)
+    hyphens = (hyphenated > 1) * hyphenated / len(phrases)
+    if _recombined(cells, None) + 1.5 * hyphens >= (0.9 if one_tag_likely else 0.6):
         return True
     # Neither the cells nor their words recur, so nothing shows which of them are the tags.
-    if sum(cells[cell] == 1 for cell in phrases) > max(10, cells.total() / 2):
+    unique = sum(cells[cell] == 1 for cell in phrases)
+    if unique > max(50 if one_tag_likely else 10, cells.total() / 2):
         raise InputError(
             f"{next(iter(phrases))!r} may be one tag or several. Say which with "
             "--tag-separator none or --tag-separator space."
