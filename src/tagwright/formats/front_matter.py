@@ -1,6 +1,5 @@
 """The YAML or TOML at the top of a note: its values as typed, and where its tags stand."""
 
-import datetime as dt
 import re
 import tomllib
 from typing import Any, Literal, NamedTuple
@@ -13,7 +12,7 @@ from tagwright.errors import InputError
 MAX_NESTING = 500
 _TAG_KEYS = ("tags", "tag")
 _NULLS = ("", "~", "null", "Null", "NULL")
-_OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*(?:\r\n|\r|\n)", re.MULTILINE)
+_OPENING = re.compile(r"[\s\ufeff]*(?<![ \t])(---|\+\+\+)[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = {
     "---": re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)"),
     "+++": re.compile(r"[\r\n]\+\+\+[ \t]*(?:\r\n|\r|\n|\Z)"),
@@ -57,6 +56,7 @@ class FrontMatter(NamedTuple):
     body: int  # where the note goes on
     values: dict[str, str]  # by lower-case key; of a list, its first item
     listings: list[Listing]
+    is_valid: bool = True
 
 
 def item_tag(value: str) -> str:
@@ -77,7 +77,10 @@ def find_front_matter(source: str) -> FrontMatter | None:
     start, end = opening.end(), closing.start() + 1
     if opening[1] == "+++":
         return FrontMatter("toml", start, end, closing.end(), *_from_toml(source, start, end))
-    entries = _yaml_entries(source, start, end)
+    try:
+        entries, is_valid = _compose(source, start, end), True
+    except yaml.YAMLError:
+        entries, is_valid = _compose_each(source, start, end), False
     if entries is None:
         return None
     values, listings = {}, []
@@ -88,20 +91,15 @@ def find_front_matter(source: str) -> FrontMatter | None:
             values[key] = _yaml_text(node.value[0])
         else:
             values[key] = _yaml_text(node)
-    return FrontMatter("yaml", start, end, closing.end(), values, listings)
+    return FrontMatter("yaml", start, end, closing.end(), values, listings, is_valid)
 
 
 def _line(source: str, place: int) -> int:
     return source.count("\n", 0, place) + 1
 
 
-def _yaml_entries(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
-    """Each key with its value and the place that its marks count from. None for mere prose."""
-    try:
-        return _compose(source, start, end)
-    except yaml.YAMLError:
-        pass
-    # A slip such as `title: Bread: a history` should not cost the note its tags.
+def _compose_each(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
+    """A slip such as `title: Bread: a history` should not cost the note its tags."""
     keys = list(_YAML_ENTRY.finditer(source, start, end))
     entries = []
     for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
@@ -116,7 +114,9 @@ def _yaml_entries(source: str, start: int, end: int) -> list[tuple[str, Node, in
 
 
 def _compose(source: str, start: int, end: int) -> list[tuple[str, Node, int]] | None:
-    text = source[start:end]
+    """Each key with its value and the place that its marks count from. None for mere prose."""
+    text = source[start:end].lstrip("\ufeff")  # which the parser's marks would not count
+    start = end - len(text)
     if len(text) > MAX_NESTING:
         _check_nesting(text)
     root = CBaseLoader(text).get_single_node()
@@ -180,8 +180,8 @@ def _from_toml(source: str, start: int, end: int) -> tuple[dict[str, str], list[
     for key, value in (table | taxonomies if isinstance(taxonomies, dict) else table).items():
         if key.lower() in _TAG_KEYS:
             listings.append(_toml_listing(source, start, end, value))
-        elif first := value[0] if isinstance(value, list) and value else value:
-            values[key.lower()] = str(first) if isinstance(first, str | int | dt.date) else ""
+        elif not isinstance(value, dict):
+            values[key.lower()] = str(next(iter(value), "") if isinstance(value, list) else value)
     return values, listings
 
 
