@@ -27,7 +27,8 @@ MARC = """<collection xmlns="http://www.loc.gov/MARC21/slim"><record><leader/>
 <datafield tag="600"><subfield code="a">Child, J.</subfield></datafield>
 <datafield tag="650"><subfield code="a">Bread</subfield><subfield code="z">France.</subfield>
   <subfield code="2">lcsh</subfield></datafield>
-<datafield tag="653"><subfield code="a">yeast</subfield><subfield code="a">rye</subfield></datafield>
+<datafield tag="653"><subfield code="a">yeast</subfield>
+  <subfield code="a">rye</subfield></datafield>
 </record></collection>"""
 TURTLE = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 <http://x/1> a skos:Concept ; skos:prefLabel "bread"@en-GB, "leipä"@fi ; skos:broader <http://x/2> .
@@ -142,7 +143,8 @@ def test_annif_json_lines_and_folders(write):
     write("corpus/a.tsv", "<http://x/1>\tbread\n")
     write("corpus/a.key", "passed over\n")
     write("corpus/b.key", "rye bread\r\n\r\n")
-    folder = [write(f"corpus/{name}.txt", f"Text {name}") for name in "abc"][0].parent
+    for name in "abc":
+        folder = write(f"corpus/{name}.txt", f"Text {name}").parent
     assert brief(folder) == [
         ("a", "", "Text a", ("http://x/1",)),
         ("b", "", "Text b", ("rye bread",)),
@@ -182,6 +184,17 @@ def test_a_log_gives_a_post_per_user_and_resource(write):
     ]
 
 
+@pytest.mark.parametrize("resource", ["document", "artist", "URL", "thing_id"])
+def test_a_log_may_call_its_resources_anything(write, resource):
+    path = write("a.csv", f"user,{resource},tag\nann,r1,a\nann,r1,b\n")
+    assert brief(path) == [("r1", "", "", ("a", "b"))]
+
+
+def test_a_data_explorer_export_of_links(write):
+    table = 'Post Link,Tags\n"{""id"": 5, ""title"": ""Why?""}",<a><b>\n'
+    assert brief(write("a.csv", table)) == [("1", "Why?", "", ("a", "b"))]
+
+
 def test_a_log_joined_to_texts(write):
     crowd = "".join(f"u{n},1,funny,70\n" for n in range(8))
     log = write("ml/tags.csv", LOG + crowd + "bo,1,to-watch,60\nbo,99,lost,5\n")
@@ -210,6 +223,7 @@ def test_a_log_whose_rows_repeat_their_text(write):
         'tag,count\nnull,"1,200"\nc sharp,3\nTotal,1203\n',
         "Name;Uses\nnull;1.200\nc sharp;3,0\n",
         "null\t1200\nc sharp\t3\n",
+        '{"null": 1200, "c sharp": 3}',
         "null 1200\nc sharp 3\n",
         "   1200 null\n      3 c sharp\n",
         '<?xml version="1.0"?><tags><row Id="1" TagName="null" Count="1200"/>'

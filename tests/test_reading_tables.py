@@ -58,6 +58,10 @@ TEXTS = {
     "ragged.csv": as_csv([HEADER, [*ROWS[0], ""], *ROWS[1:3], ROWS[3][:3]]),
     "reversed.csv": as_csv(row[::-1] for row in [HEADER, *ROWS]),
     "floats.csv": as_csv([HEADER, *([f"{row[0]}.0", *row[1:]] for row in ROWS)]),
+    "longer-names.csv": as_csv(
+        [["Thread ID", "ThreadTitle", "main_text", "Manual Tags", "Posted By", "Posted On"], *ROWS]
+    ),
+    "columns.json": json.dumps({name: [record[name] for record in RECORDS] for name in HEADER}),
     "posts.jsonl": JSONL,
     "gaps.ndjson": "\n" + JSONL.replace("\n", "\n\n"),
     "lines.json": JSONL,
@@ -361,3 +365,8 @@ def test_a_raw_table_keeps_its_rows_and_layout(tmp_path):
     assert (table.positions, table.documents.texts) == ([1], ["'=1"])
     assert (table.reading.columns["tags"], table.reading.dialect.delimiter) == (["Tags"], ";")
     assert table.reading.tag_style.join(["c", "d"]) == "c, d"
+
+
+def test_tags_that_apply_added_are_not_taken_for_a_persons(read):
+    table = 'text,tags,unconfirmed_tags\na,"bread, rye","[""rye""]"\nb,rye,\n'
+    assert read("a.csv", table).tags == [("bread",), ("rye",)]

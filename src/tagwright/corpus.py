@@ -101,7 +101,9 @@ class Corpus:
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> Self:
         parts = list(parts)
-        columns = {name: reduce(iadd, map(attrgetter(name), parts), []) for name in _COLUMNS}
+        columns: dict[str, list[Any]] = {
+            name: reduce(iadd, map(attrgetter(name), parts), []) for name in _COLUMNS
+        }
         dates, counts = np.concatenate([np.empty(0), *(part.dates for part in parts)]), None
         if any(part.counts is not None for part in parts):
             counts = np.concatenate([part.uses for part in parts])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, cast
 
+from tagwright.formats.applied import UNCONFIRMED_COLUMN
 from tagwright.formats.options import ReadOptions
 from tagwright.formats.rows import (
     NoDocumentsError,
@@ -26,7 +27,7 @@ _USUAL = {
     "text": "text body content bodyhtml bodymarkdown cooked raw fulltext selftext postbody "
     "postcontent posttext questionbody questiontext bodytext contents abstract description "
     "message post tweet article document note comment review caption excerpt overview html "
-    "markdown inhalt texte texto teksti 内容 正文".split(),
+    "markdown details abstractnote beschreibung inhalt texte texto teksti 内容 正文".split(),
     "tags": [
         *"tags taglist tagnames labels subjecturis subjects keywords hashtags".split(),
         *"schlagworte schlagwörter stichwörter étiquettes etiquetas asiasanat 标签".split(),
@@ -35,9 +36,9 @@ _USUAL = {
         *_ONE_TAG[5:],
     ],
     "user": "user userid owneruserid ownerid owner authorid author username screenname login "
-    "createdby creator reporter poster tagger account authors".split(),
+    "createdby creator postedby reporter poster tagger account authors".split(),
     "date": "date creationdate createdat created createddate createdon createdutc datecreated "
-    "publishedat published publishdate publicationdate pubdate postdate postedat posted "
+    "publishedat published publishdate publicationdate pubdate postdate postedat postedon posted "
     "timestamp datetime datum fecha time year".split(),
     "id": [
         *"id documentid docid questionid postid topicid issueid issuekey".split(),
@@ -46,6 +47,13 @@ _USUAL = {
     ],
     "count": "count counts uses frequency freq usage total n posts questions".split(),
 }
+# Such as `Thread Title` and `manual_tags`, where no column has a usual name.
+_ENDINGS = {
+    "title": re.compile(r".* title"),
+    "text": re.compile(r".* (text|body|content|description)"),
+    "tags": re.compile(r"(?!(n|no|num|number|count|has|total) ).* (tags|labels|keywords)"),
+}
+_REPLIES = ("answer", "answers", "reply", "response", "comments")  # written after the tags
 _KNOWN = frozenset(name for names in _USUAL.values() for name in names)
 _VOCABULARIES = ({"variant", "tag"}, {"narrower", "broader"}, {"uri", "label"})
 _PROSE_WORDS = 3  # a column with this many words a cell may be the text, whatever its name
@@ -85,7 +93,7 @@ def find_columns(rows: Rows, reading: Reading) -> dict[str, list[str]]:
         chosen.setdefault("tags", [])
     if reading.format == "GitHub issues" and "number" in reading.names:
         chosen.setdefault("id", ["number"])  # what `gh issue edit` takes
-    taken = {name for names in chosen.values() for name in names}
+    taken = {UNCONFIRMED_COLUMN}.union(*chosen.values())
     free: dict[str, list[str]] = {}
     for name in reading.names:
         if name not in taken:
@@ -123,18 +131,30 @@ def _by_name(
         take("title", ["subject"])  # a letter's subject, not a catalogue's
     take("tags", _USUAL["tags"])
     take("title", _USUAL["title"][-2:])
+    take("title", ["postlink"] * (free.get("postlink") == ["Post Link"]))  # Data Explorer's
+    if "user" in free or "userid" in free:  # in a log, a `document` is only named
+        named = [name for name in ("document", "post", "article") if name in free]
+        take("id", [name for name in named if _words(rows, free[name][0]) <= 1])
     take("text", _USUAL["text"], every=True)  # the later ones stand in where the first is empty
+    for role, ending in _ENDINGS.items():
+        take(role, [name for name, [own, *_] in free.items() if ending.fullmatch(_spaced(own))])
     take("user", _USUAL["user"])
     dates = [name for name in _USUAL["date"] if name in free]
     take("date", [name for name in dates if name == "date" or _may_be_dates(rows, free[name][0])])
-    if "text" not in found and "title" not in found:
-        take("id", _RESOURCE)  # a log's own `id` only numbers its rows
-    take("id", _USUAL["id"])
-    take("id", [name for name in free if name.endswith("id") and "tags" in found][:1])
-    if "title" not in found and free:
-        wordiest = max(free, key=lambda name: _words(rows, free[name][0]))
-        take("text", [wordiest] * (_words(rows, free[wordiest][0]) >= _PROSE_WORDS))
+    has_text = not found.keys().isdisjoint(["text", "title"])
+    # A log's own `id` only numbers its rows.
+    take("id", [*_RESOURCE * (not has_text), *_USUAL["id"]])
+    take("id", [name for name in free if name.endswith("id") and "tags" in found])
+    words = {name: _words(rows, own) for name, [own, *_] in free.items() if name not in _REPLIES}
+    prose = [name for name in words if words[name] >= _PROSE_WORDS * (4 if has_text else 1)]
+    take("text", sorted(prose, key=words.__getitem__, reverse=True))
+    if "user" in found and found.keys().isdisjoint(["text", "title"]):
+        take("id", list(free))  # whatever a log calls its resources
     return found
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", str(name))).lower()
 
 
 def _is_tag_list(free: dict[str, list[str]], rows: Rows, tags_are_named: bool) -> bool:

@@ -75,11 +75,11 @@ def find_dialect(head: str, options: ReadOptions) -> tuple[Dialect, int]:
 def _tabs_are_quoted(head: str) -> bool:
     """Spreadsheets quote TSV as they do CSV. Scripts, and Annif, write it bare."""
     try:
-        for _ in Dialect("\t").reader(io.StringIO(head)):
-            pass
+        cells = list(chain.from_iterable(Dialect("\t").reader(io.StringIO(head))))
     except csv.Error as error:
         return "end of data" in str(error) and '""' in head  # only the head was cut short
-    return '"' not in head or bool(re.search(r'(^|\t)"', head, re.MULTILINE))
+    # Whatever quotes cells also doubles the quotation marks inside them.
+    return '""' in head or not any('"' in cell for cell in cells)
 
 
 def _best_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, int]:
@@ -114,9 +114,10 @@ class Grid:
         reading.skipped["rows above the table"] += sum(any(row) for row in texts[:at])
 
     def rows(self, cells: list[list[Any]], place: Place) -> Runs:
-        width, kept = len(self.names), range(len(cells))
+        width = len(self.names)
+        kept: Sequence[int] = range(len(cells))
         if set(map(len, cells)) != {width} or self.header in cells or _any_blank(cells):
-            kept = [n for n, row in enumerate(cells) if self._is_record(row, n, place)]  # type: ignore[assignment]
+            kept = [n for n, row in enumerate(cells) if self._is_record(row, n, place)]
             cells = [(cells[n] + [""] * width)[:width] for n in kept]
         if cells:
             yield Rows.of_cells(self.names, cells, lambda row: place(kept[row]))
@@ -192,7 +193,9 @@ def read_delimited(file: TextIO, head: str, reading: Reading) -> Runs:
     reading.format = "TSV" if dialect.delimiter == "\t" else "CSV"
     top = list(islice(dialect.reader(io.StringIO(head), False), TOP_ROWS))
     grid = Grid(top, reading)
-    reading.dialect = replace(dialect, header=tuple(grid.header) if grid.header else None)
+    quoted = dialect.quoted and (reading.format != "Annif TSV" or '"' in head)
+    header = tuple(grid.header) if grid.header else None
+    dialect = reading.dialect = replace(dialect, quoted=quoted, header=header)
     lines = chain.from_iterable(io.StringIO(block) for block, _ in text_blocks(file, reading))
     above = dialect.reader(lines, False)
     list(islice(above, grid.start))

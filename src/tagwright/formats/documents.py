@@ -80,7 +80,6 @@ class _Walk:
         done = 0
         for reading, batch in chain.from_iterable(map(self._anything, data)):
             if len(batch):
-                reading.documents += len(batch)
                 yield reading, numbered(batch, done + 1)
                 done += len(batch)
 

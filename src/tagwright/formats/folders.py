@@ -1,5 +1,6 @@
 """Choosing the files to read in a folder or archive, and reading a document per file."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from tagwright.errors import InputError
 from tagwright.formats import limits
 from tagwright.formats.detection import WORKBOOK_SUFFIXES
 from tagwright.formats.rows import Reading
-from tagwright.formats.sources import Source, decoding
+from tagwright.formats.sources import Source, read_whole
 
 NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown")
 _TABLE_SUFFIXES = (
@@ -78,30 +79,30 @@ def _is_corpus(texts: list[Source]) -> bool:
 
 
 def read_files(choice: Choice, root: Path, reading: Reading) -> Iterator[Document]:
-    notes = choice.kind == "notes"
+    notes, encoding = choice.kind == "notes", reading.options.get("encoding")
     reading.format = "Markdown" if notes else "Annif folder" if choice.subjects else "text files"
     for file in choice.files:
-        text = _whole_text(file, reading)
+        text = _whole_text(file, encoding)
         if notes:
-            from tagwright.formats.markdown import note_document, parse_note
-
-            try:
-                document = note_document(parse_note(text), file.path, root)
-            except InputError as error:
-                raise InputError(f"{file.name}: {error}") from None
+            document = _note(text, file, root)
         else:
-            lines = (
-                _whole_text(choice.subjects[file.path], reading)
-                if file.path in choice.subjects
-                else ""
-            )
-            tags = tuple(filter(None, map(_subject, lines.split("\n"))))
-            document = Document(
-                text, tags=tags, id=file.path.relative_to(root).with_suffix("").as_posix()
-            )
+            subjects = choice.subjects.get(file.path)
+            lines = _whole_text(subjects, encoding).splitlines() if subjects else []
+            name = file.path.relative_to(root).with_suffix("").as_posix()
+            document = Document(text, tags=tuple(filter(None, map(_subject, lines))), id=name)
         if len(document.tags) > limits.TAGS_PER_DOCUMENT:
             raise InputError(f"{file.name}: {limits.TOO_MANY_TAGS}")
         yield document
+
+
+def _note(text: str, file: Source, root: Path) -> Document:
+    from tagwright.formats.markdown import as_written, note_document, parse_note
+
+    try:
+        # The record of what `apply` added is found by a note's place on disk.
+        return (note_document if file.on_disk else as_written)(parse_note(text), file.path, root)
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
 
 
 def _subject(line: str) -> str:
@@ -109,12 +110,15 @@ def _subject(line: str) -> str:
     return line.split("\t")[0].strip().removeprefix("<").removesuffix(">")
 
 
-def _whole_text(source: Source, reading: Reading) -> str:
-    with (
-        source.open() as file,
-        decoding(file, source.name, reading.options.get("encoding")) as text,
-    ):
-        whole = text.read(limits.DOCUMENT_CHARACTERS + 1)
-    if len(whole) > limits.DOCUMENT_CHARACTERS:
+def _whole_text(source: Source, encoding: str | None) -> str:
+    from tagwright.formats.markdown import decode_note
+
+    with source.open(io.DEFAULT_BUFFER_SIZE) as file:
+        data = read_whole(file, source.name)
+    try:
+        text, _ = decode_note(data, encoding)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    if len(text) > limits.DOCUMENT_CHARACTERS:
         raise InputError(f"{source.name}: {limits.TOO_LONG}")
-    return whole
+    return text.replace("\r\n", "\n")

@@ -181,14 +181,28 @@ def _unwrap(value: Record, reading: Reading) -> list[Any] | None:
     for key in _ENVELOPES:
         if (key in lists or value.get(key) == []) and not has_text:
             return [value[key]]
-    if not header_score(list(value)[:200], reading.options):
-        if lists and "metadata" not in value:
-            return [max((value[key] for key in lists), key=len)]
-        if len(value) > 1 and all(isinstance(cell, dict) for cell in value.values()):
-            return [{"id": key} | cell for key, cell in value.items()]
-    elif len(value) > 1 and all(isinstance(cell, dict) and "0" in cell for cell in value.values()):
-        rows = next(iter(value.values()))  # a frame as pandas saves it by default
-        return [{name: cells.get(row) for name, cells in value.items()} for row in rows]
+    if len(value) > 1 and all(type(cell) is int for cell in value.values()) and "id" not in value:
+        return [{"tag": tag, "count": count} for tag, count in value.items()]
+    if header_score(list(value)[:200], reading.options) or "metadata" in value:
+        return _of_columns(value)
+    return [max((value[key] for key in lists), key=len)] if lists else _of_keys(value)
+
+
+def _of_columns(value: Record) -> list[Record] | None:
+    """The rows of a frame, as pandas and the like save it."""
+    columns = list(value.values())
+    if len(columns) > 1 and all(isinstance(cells, dict) and "0" in cells for cells in columns):
+        return [{name: cells.get(row) for name, cells in value.items()} for row in columns[0]]
+    are_lists = len(columns) > 1 and all(isinstance(cells, list) for cells in columns)
+    if are_lists and len(set(map(len, columns))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    return None
+
+
+def _of_keys(value: Record) -> list[Record] | None:
+    """Documents by their ids."""
+    if len(value) > 1 and all(isinstance(cell, dict) for cell in value.values()):
+        return [{"id": key} | cell for key, cell in value.items()]
     return None
 
 

@@ -49,7 +49,6 @@ class Reading:
     dialect: "Dialect | None" = None
     is_log: bool = False
     joined_to: str | None = None  # the log that gave these texts their tags
-    documents: int = 0
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, such as "empty rows"
 
     def error(self, place: str, problem: str) -> InputError:

@@ -59,15 +59,15 @@ class Source:
         return format_suffix(self.path)
 
     @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
+    def open(self, head: int = HEAD) -> Iterator[io.BufferedReader]:
         """The file's bytes, decompressed."""
         with ExitStack() as stack:
             stored = _Metered(stack.enter_context(self.opener()), self.name)
-            file: Any = io.BufferedReader(stored, HEAD)
+            file: Any = io.BufferedReader(stored, head)
             for signature, library in _COMPRESSIONS.items():
                 if re.match(signature, file.peek()):
                     plain = stack.enter_context(pkgutil.resolve_name(f"{library}:open")(file))
-                    file = io.BufferedReader(_Metered(plain, self.name, stored), HEAD)
+                    file = io.BufferedReader(_Metered(plain, self.name, stored), head)
                     break
             yield file
 
@@ -110,7 +110,7 @@ def check_expansion(name: str, size: int, packed_size: int) -> None:
 def read_whole(file: IO[Any], name: str) -> Any:
     """All that is left of a file whose format cannot be streamed."""
     parts, size = [file.read(0)], 0
-    while part := file.read(64 * HEAD):
+    while part := file.read(min(max(16 * size, 1 << 16), 256 * HEAD)):
         parts.append(part)
         size += len(part)
         if size > limits.WHOLE_FILE:

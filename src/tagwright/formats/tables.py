@@ -1,9 +1,11 @@
 """Making documents of the rows that any format's reader hands on."""
 
 import html
+import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain, compress
 from typing import Any, TypeVar
 
@@ -12,6 +14,7 @@ import numpy as np
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.formats import limits
+from tagwright.formats.applied import confirmed_tags
 from tagwright.formats.columns import find_columns, names_one_tag, plain
 from tagwright.formats.dates import DateColumn
 from tagwright.formats.markup import converter, find_markup
@@ -58,7 +61,13 @@ class Interpreter:
             self.reading.is_log = self._is_log(ids, titles, texts)
         if self.reading.format == "Stack Exchange API reply":
             titles = list(map(html.unescape, titles))
+        elif columns.get("title") == ["Post Link"]:
+            titles = list(map(_title_of_link, titles))
         texts, tags = self._take_hashtags(self._without_markup(rows, texts), self._tags(rows))
+        if (confirmed := confirmed_tags(rows, tags)) is not tags:
+            left_out = sum(map(len, tags)) - sum(map(len, confirmed))
+            self.reading.skipped["unconfirmed tags"] += left_out
+            tags = confirmed
         self._check(rows, tags, limits.TAGS_PER_DOCUMENT, limits.TOO_MANY_TAGS)
         users: list[Any] = [None] * rows.size
         if "user" in columns:
@@ -202,6 +211,13 @@ def _hold_hashtags(texts: list[str], tags: list[Tags] | None) -> bool:
 def _ends_with_total(tags: Corpus) -> bool:
     name = "".join(tags.tags[-1]).casefold().rstrip(":")
     return name in ("total", "grand total", "sum") and tags.uses[-1] >= tags.uses[:-1].sum() > 0
+
+
+def _title_of_link(link: str) -> str:
+    """Data Explorer exports a link to a post as its id and title in JSON."""
+    with suppress(ValueError):
+        return as_text(json.loads(link), ["title"])
+    return ""
 
 
 def _keys(cells: list[str]) -> list[str]:

@@ -5,9 +5,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from contextlib import suppress
 from itertools import chain
 from operator import eq, itemgetter
 from typing import Any, Literal

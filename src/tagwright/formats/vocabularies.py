@@ -13,7 +13,7 @@ from tagwright.formats.delimited import TOP_ROWS, find_dialect
 from tagwright.formats.detection import RDF_SUFFIXES
 from tagwright.formats.options import check_options
 from tagwright.formats.rows import collector_paused
-from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
+from tagwright.formats.sources import display_name, format_suffix, open_text, read_whole
 from tagwright.vocabulary import Vocabulary
 
 _RDF = re.compile(r"^\s*(@prefix|@base|PREFIX)\s|\A\s*<(\?xml|!DOCTYPE|rdf:RDF)\s", re.MULTILINE)
@@ -46,7 +46,7 @@ def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:
 
 
 def _from_table(text: str, name: str, language: str | None) -> Vocabulary:
-    dialect, _ = find_dialect(text[:HEAD], {})
+    dialect, _ = find_dialect(text, {})
     rows = [row for row in dialect.reader(io.StringIO(text)) if "".join(row).strip()]
     for at, row in enumerate(islice(rows, TOP_ROWS), 1):
         header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in row]
