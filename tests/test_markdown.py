@@ -48,6 +48,7 @@ def test_front_matter_tags_are_read_as_typed(read, front, tags, line_end):
     [
         "```css\na { color: #fff }\n```",
         "- item\n\n  ~~~\n  #fff\n  ~~~",
+        "```\r#fff\r```\r",
         "    #include <stdio.h>",
         "é `a #fff` and $x #y$",
         "# Heading\n\n## Another ##",
@@ -56,6 +57,8 @@ def test_front_matter_tags_are_read_as_typed(read, front, tags, line_end):
         "[see #this](#there) [[Note #Heading]] [[#Heading]]",
         '<p style="color: #ccc">a</p>\n\nb <i style="color: #ccc">c</i> <!-- #d -->',
         '{% include "a #b" %}',
+        "{% highlight css %}\na { color: #fff }\n{% endhighlight %}",
+        "![a #b](c) `#fff`和`#abc` \ufdd00\ufdd0 &#xfdd0;9&#xfdd0;",
         "我用C#和F#写代码",
     ],
 )
@@ -82,6 +85,7 @@ def test_title_author_date_and_id(read):
     document = read("Words", "2024-3-1-rye-bread.md")
     assert (document.title, document.date) == ("rye-bread", dt.datetime(2024, 3, 1))
     assert read("# *Rye* #bread\nWords").title == "Rye"
+    assert read("---\ntitle: 'On #Rye'\n---\n#rye").title == "On"
     assert read("Words", "rye/index.md").title == "rye"
 
 
@@ -114,6 +118,7 @@ def test_markdown_becomes_its_text():
         ("Fresh loaf #bread #rye!", "Fresh loaf !", ["bread", "rye"]),
         ("Fresh #bread#rye#bread", "Fresh", ["bread", "rye"]),
         ("今天#生日快乐#真开心#Running Man#好看", "今天 真开心 好看", ["生日快乐", "Running Man"]),
+        ("#读书 今天学了C#", "今天学了C#", ["读书"]),
         ("#topic# and more", "and more", ["topic"]),
         ("#猫 #ねこ、かわいい", "、かわいい", ["猫", "ねこ"]),
         ("Fixes #12 in C#", "Fixes #12 in C#", []),

@@ -12,15 +12,17 @@ from typing import Any, TextIO
 
 from tagwright.formats import limits
 from tagwright.formats.columns import header_score
+from tagwright.formats.lines import text_blocks
 from tagwright.formats.options import ReadOptions
 from tagwright.formats.rows import (
-    BATCH_ROWS,
     Place,
     Reading,
     Rows,
     Runs,
     VocabularyGivenError,
+    any_starts_with,
     as_text,
+    run_sizes,
 )
 from tagwright.formats.spreadsheet import unguard
 
@@ -55,8 +57,10 @@ def find_dialect(head: str, options: ReadOptions) -> tuple[Dialect, int]:
     def fit(delimiter: str) -> tuple[int, float]:
         rows = list(islice(Dialect(delimiter).reader(io.StringIO(head), False), TOP_ROWS))
         widths = Counter(len(row) for row in rows if "".join(row).strip())
+        at, score = _best_header(rows, options)
         even = max((count for width, count in widths.items() if width > 1), default=0)
-        score = _best_header(rows, options)[1]
+        if score and len(rows[at]) == 1:  # a single column, unless tabs show that it is a title
+            return 0, 0.99 * (delimiter == ",")
         # Prose holds commas, but seldom a tab.
         return score, even / max(widths.total(), 1) * (1.5 if delimiter == "\t" else 1)
 
@@ -71,11 +75,11 @@ def find_dialect(head: str, options: ReadOptions) -> tuple[Dialect, int]:
 def _tabs_are_quoted(head: str) -> bool:
     """Spreadsheets quote TSV as they do CSV. Scripts, and Annif, write it bare."""
     try:
-        for _ in Dialect("\t").reader(io.StringIO(head)):
-            pass
+        cells = list(chain.from_iterable(Dialect("\t").reader(io.StringIO(head))))
     except csv.Error as error:
         return "end of data" in str(error) and '""' in head  # only the head was cut short
-    return '"' not in head or bool(re.search(r'(^|\t)"', head, re.MULTILINE))
+    # Whatever quotes cells also doubles the quotation marks inside them.
+    return '""' in head or not any('"' in cell for cell in cells)
 
 
 def _best_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, int]:
@@ -102,14 +106,18 @@ class Grid:
         self.reading, self.header = reading, None
         if body and (score or _is_header(body)):
             self.header, self.start, self.names = list(top[at]), at + 1, _distinct(texts[at])
-            reading.skipped["rows above the header"] += sum(any(row) for row in texts[:at])
         else:
-            self.start, self.names = 0, _guess_names(body, reading)
+            self.names = _guess_names(body, reading)
+            # Annif's every line has a tab. Elsewhere, a first row of one cell is an untagged text.
+            self.start = at if "subject_uris" in self.names and len(texts[0]) < 2 else 0
+            at = self.start
+        reading.skipped["rows above the table"] += sum(any(row) for row in texts[:at])
 
     def rows(self, cells: list[list[Any]], place: Place) -> Runs:
-        width, kept = len(self.names), range(len(cells))
+        width = len(self.names)
+        kept: Sequence[int] = range(len(cells))
         if set(map(len, cells)) != {width} or self.header in cells or _any_blank(cells):
-            kept = [n for n, row in enumerate(cells) if self._is_record(row, n, place)]  # type: ignore[assignment]
+            kept = [n for n, row in enumerate(cells) if self._is_record(row, n, place)]
             cells = [(cells[n] + [""] * width)[:width] for n in kept]
         if cells:
             yield Rows.of_cells(self.names, cells, lambda row: place(kept[row]))
@@ -132,7 +140,7 @@ def _is_blank(row: list[Any]) -> bool:
 
 
 def _any_blank(rows: list[list[Any]]) -> bool:
-    return any(map(_is_blank, [row for row in rows if row[0] in ("", " ")]))
+    return any(map(_is_blank, [row for row in rows if row[0] in {"", " "}]))
 
 
 def _is_header(rows: list[list[str]]) -> bool:
@@ -148,13 +156,17 @@ def _guess_names(rows: list[list[str]], reading: Reading) -> list[str]:
     width = max((n for row in rows for n, cell in enumerate(row, 1) if cell.strip()), default=1)
     columns = [[row[n] for row in rows if n < len(row) and row[n].strip()] for n in range(width)]
     is_uris = [bool(cells) and all(map(_URIS.fullmatch, cells)) for cells in columns]
-    if is_uris[0] and width in (2, 3) and columns[0][0].lstrip().startswith("<"):
+    numbers = [str(number) for number in range(1, width + 1)]
+    if any(name.endswith("_column") for name in reading.options):
+        return numbers
+    concepts = {cell for cell in columns[0] if cell.count("<") == 1}
+    if is_uris[0] and width in (2, 3) and len(concepts) > 0.9 * len(columns[0]):
         raise VocabularyGivenError(reading.name)
-    if width != 2 or any(name.endswith("_column") for name in reading.options):
-        return [str(number) for number in range(1, width + 1)]
-    if is_uris[1]:
+    if width > 1 and sum(is_uris) == 1 and (width == 2 or "<" in columns[is_uris.index(True)][0]):
         reading.format = "Annif TSV" if reading.format == "TSV" else reading.format
-        return ["text", "subject_uris"]
+        numbers[is_uris.index(True)], numbers[is_uris.index(False)] = "subject_uris", "text"
+    if width != 2 or "text" in numbers:
+        return numbers
     for n in 1, 0:
         others = columns[1 - n]
         if all(cell.strip().isdigit() for cell in columns[n]) and _length(others) < 25:
@@ -181,15 +193,14 @@ def read_delimited(file: TextIO, head: str, reading: Reading) -> Runs:
     reading.format = "TSV" if dialect.delimiter == "\t" else "CSV"
     top = list(islice(dialect.reader(io.StringIO(head), False), TOP_ROWS))
     grid = Grid(top, reading)
-    reading.dialect = replace(dialect, header=tuple(grid.header) if grid.header else None)
-    # Lines are cut just past the limit, so that an endless one fails as a field too large.
-    lines = iter(partial(file.readline, 2 * limits.DOCUMENT_CHARACTERS), "")
+    quoted = dialect.quoted and (reading.format != "Annif TSV" or '"' in head)
+    header = tuple(grid.header) if grid.header else None
+    dialect = reading.dialect = replace(dialect, quoted=quoted, header=header)
+    lines = chain.from_iterable(io.StringIO(block) for block, _ in text_blocks(file, reading))
     above = dialect.reader(lines, False)
     list(islice(above, grid.start))
     reader = dialect.reader(lines)
-    # As many rows as hold a few megabytes, going by the first.
-    size = max(TOP_ROWS, min(BATCH_ROWS, 8_000_000 * len(top) // (_size(top) + 1)))
-    while True:
+    for size in run_sizes(100 + _size(top) / max(len(top), 1)):
         cells: list[list[str]] = []
         place = partial(_line, cells, above.line_num + reader.line_num + 1)
         try:
@@ -212,7 +223,8 @@ def _line(cells: list[list[str]], first: int, row: int) -> str:
 
 
 def _unguarded(rows: Rows, name: str) -> list[str]:
-    return [unguard(cell) if cell and cell[0] == "'" else cell for cell in rows.column(name)]
+    cells = rows.column(name)
+    return [unguard(cell) for cell in cells] if any_starts_with("'", cells) else cells
 
 
 def _explain(error: csv.Error) -> str:

@@ -4,9 +4,12 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain
+from operator import eq, itemgetter
 from typing import Any, Literal
 
 from tagwright.errors import InputError
@@ -19,7 +22,8 @@ _SEPARATORS = ("||", "|", ";", "；", "\n", "\t", ",", "，", "、")  # the rare
 _LIST = re.compile(r"\[.*\]|\{.*\}|c\(.*\)|\(['\"].*\)", re.DOTALL)
 _LIST_ITEM = re.compile(r"""u?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 _ANGLED = re.compile(r"<([^<>]*)>|([^<>\s,;|]+)")
-_MARKED = re.compile(r"#\w|https?://")
+_IN_ANGLES = re.compile(r"<.*>|.*<\w+://.*", re.DOTALL)  # Annif may leave some URIs bare
+_MARKED = re.compile(r"#\w|https?://|[\u4e00-\u9fff]")  # no phrase is made of such words
 _LINKING_WORDS = frozenset("& and of the to in for with a und der de la et".split())
 
 
@@ -34,9 +38,9 @@ class TagStyle:
 
     def split(self, cell: Any) -> Tags:
         if not isinstance(cell, str):
-            if isinstance(cell, Mapping):  # GraphQL wraps its lists
+            if isinstance(cell, dict):  # GraphQL wraps its lists
                 cell = cell.get("nodes", cell)
-            is_list = isinstance(cell, Iterable) and not isinstance(cell, Mapping | bytes)
+            is_list = isinstance(cell, (list, tuple, set, frozenset))
             parts: Iterable[str] = [as_text(x, _NAME_KEYS) for x in (cell if is_list else [cell])]
         elif self.kind == "joined":
             parts = cell.split(self.separator.strip(" ") or None)
@@ -64,11 +68,16 @@ class TagStyle:
     def split_all(self, cells: list[Any]) -> list[Tags]:
         kinds = set(map(type, cells))
         if kinds <= {str, type(None)}:
-            tags = {cell: self.split(cell) for cell in set(cells)}
-            return list(map(tags.__getitem__, cells))
-        if kinds <= {list, tuple} and _are_clean(cells):
-            return list(map(tuple, cells))
+            if self == _SPACED and kinds == {str}:
+                return list(map(tuple, map(str.split, cells)))
+            return list(map(self._split_known, cells))
+        if kinds <= {list, tuple} and (tags := _of_lists(cells)) is not None:
+            return tags
         return list(map(self.split, cells))
+
+    @cached_property
+    def _split_known(self) -> Callable[[Any], Tags]:
+        return lru_cache(1 << 15)(self.split)
 
     def __str__(self) -> str:
         if self.kind == "joined":
@@ -80,6 +89,9 @@ class TagStyle:
             "angled": "in angle brackets",
             "single": "one tag a cell",
         }[self.kind]
+
+
+_SPACED = TagStyle("joined", " ")
 
 
 def named_style(separator: str) -> TagStyle:
@@ -100,7 +112,7 @@ def find_style(column: list[Any], one_tag_likely: bool) -> TagStyle:
         return TagStyle("list" if has_lists else "single")
     if _most(_LIST.fullmatch(cell) for cell in cells):
         return TagStyle("text list")
-    if _most(cell[0] == "<" and cell[-1] == ">" for cell in cells):
+    if _most(_IN_ANGLES.fullmatch(cell) for cell in cells):
         uris = any("://" in cell or "> <" in cell for cell in cells)
         return TagStyle("angled", " " * uris)
     hashed = all(cell[0] == "#" for cell in cells)
@@ -127,15 +139,14 @@ def _are_spaced(cells: Counter[str], one_tag_likely: bool) -> bool:
         return True
     if sum(not _LINKING_WORDS.isdisjoint(w) for w in phrases.values()) > len(phrases) / 20:
         return False
-    recombined = _recombined(cells, None)
-    if one_tag_likely:
-        return recombined > 0.9
     # Who cannot put a space in a tag writes food-safety.
-    hyphenated = sum(bool(re.search(r"\w[-_:]\w", cell)) for cell in phrases) / len(phrases)
-    if recombined + hyphenated >= 0.6:
+    hyphenated = sum(bool(re.search(r"\w[-_:]\w", cell)) for cell in phrases)
+    hyphens = (hyphenated > 1) * hyphenated / len(phrases)
+    if _recombined(cells, None) + 1.5 * hyphens >= (0.9 if one_tag_likely else 0.6):
         return True
     # Neither the cells nor their words recur, so nothing shows which of them are the tags.
-    if sum(cells[cell] == 1 for cell in phrases) > max(10, cells.total() / 2):
+    unique = sum(cells[cell] == 1 for cell in phrases)
+    if unique > max(50 if one_tag_likely else 10, cells.total() / 2):
         raise InputError(
             f"{next(iter(phrases))!r} may be one tag or several. Say which with "
             "--tag-separator none or --tag-separator space."
@@ -156,12 +167,18 @@ def _most(verdicts: Iterable[Any]) -> bool:
     return counts[True] > counts[False]
 
 
-def _are_clean(cells: list[Any]) -> bool:
-    try:
-        tags = set(chain.from_iterable(cells))
-    except TypeError:  # objects with a name
-        return False
-    return all(type(tag) is str and tag and tag == tag.strip() for tag in tags)
+def _of_lists(cells: list[Any]) -> list[Tags] | None:
+    """The quick way, for lists of tags, or of objects alike, that need no tidying."""
+    first = next(chain.from_iterable(cells), None)
+    with suppress(TypeError, KeyError, StopIteration):
+        if isinstance(first, dict):
+            name = itemgetter(next(key for key in _NAME_KEYS if key in first))
+            cells = [map(name, cell) for cell in cells]
+        lists = list(map(tuple, cells))
+        tags = set().union(*lists)
+        if "" not in tags and all(map(eq, tags, map(str.strip, tags))):
+            return lists
+    return None
 
 
 def _parse_list(cell: str) -> list[Any]:
