@@ -1,9 +1,11 @@
 """Making documents of the rows that any format's reader hands on."""
 
 import html
+import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain, compress
 from typing import Any, TypeVar
 
@@ -12,9 +14,10 @@ import numpy as np
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.formats import limits
+from tagwright.formats.applied import confirmed_tags
 from tagwright.formats.columns import find_columns, names_one_tag, plain
 from tagwright.formats.dates import DateColumn
-from tagwright.formats.markup import find_markup, to_text
+from tagwright.formats.markup import converter, find_markup
 from tagwright.formats.rows import Reading, Rows, any_starts_with, as_text, as_texts, sample
 from tagwright.formats.tag_cells import Tags, TagStyle, find_style, named_style
 
@@ -58,7 +61,13 @@ class Interpreter:
             self.reading.is_log = self._is_log(ids, titles, texts)
         if self.reading.format == "Stack Exchange API reply":
             titles = list(map(html.unescape, titles))
+        elif columns.get("title") == ["Post Link"]:
+            titles = list(map(_title_of_link, titles))
         texts, tags = self._take_hashtags(self._without_markup(rows, texts), self._tags(rows))
+        if (confirmed := confirmed_tags(rows, tags)) is not tags:
+            left_out = sum(map(len, tags)) - sum(map(len, confirmed))
+            self.reading.skipped["unconfirmed tags"] += left_out
+            tags = confirmed
         self._check(rows, tags, limits.TAGS_PER_DOCUMENT, limits.TOO_MANY_TAGS)
         users: list[Any] = [None] * rows.size
         if "user" in columns:
@@ -91,12 +100,12 @@ class Interpreter:
         markup = self.reading.markup = self.reading.markup or find_markup(texts)
         if markup in (None, "none") or (markup == "plain" and not any_starts_with("<", texts)):
             return texts
-        return self._each(rows, lambda text: to_text(text, markup), texts)
+        return self._each(rows, converter(markup), texts)
 
     def _is_log(self, ids: list[str], titles: list[str], texts: list[str]) -> bool:
         """Whether a document's tags are spread over several rows."""
         columns = self.reading.columns
-        if "id" not in columns or len(columns.get("tags", ())) != 1:
+        if "id" not in columns or "count" in columns or len(columns.get("tags", ())) != 1:
             return False
         one_tag = names_one_tag(columns["tags"][0])
         if self.reading.has_text:
@@ -130,7 +139,7 @@ class Interpreter:
         if (separator := self.options.get("tag_separator")) is not None:
             return old or named_style(separator)
         one_tag = names_one_tag(names[0])
-        if (self.reading.is_log and one_tag) or "count" in self.reading.columns:
+        if one_tag and (self.reading.is_log or "count" in self.reading.columns):
             return old or TagStyle("single")
         if old and old.kind == "list" and str not in set(map(type, chain(*columns))):
             return old
@@ -202,6 +211,13 @@ def _hold_hashtags(texts: list[str], tags: list[Tags] | None) -> bool:
 def _ends_with_total(tags: Corpus) -> bool:
     name = "".join(tags.tags[-1]).casefold().rstrip(":")
     return name in ("total", "grand total", "sum") and tags.uses[-1] >= tags.uses[:-1].sum() > 0
+
+
+def _title_of_link(link: str) -> str:
+    """Data Explorer exports a link to a post as its id and title in JSON."""
+    with suppress(ValueError):
+        return as_text(json.loads(link), ["title"])
+    return ""
 
 
 def _keys(cells: list[str]) -> list[str]:
