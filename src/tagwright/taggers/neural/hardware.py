@@ -1,0 +1,77 @@
+"""Where a network runs, in what precision, and with which other processes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+from tagwright.compute.threads import thread_count
+from tagwright.errors import InputError
+from tagwright.taggers.neural.launch import process_count
+from tagwright.taggers.neural.settings import TrainingSettings
+
+Value = TypeVar("Value")
+
+
+def open_device(name: str) -> torch.device:
+    if os.environ.get("TAGWRIGHT_THREADS"):
+        torch.set_num_threads(thread_count())
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no CUDA device. Leave out device=cuda to use the CPU.")
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+def training_precision(settings: TrainingSettings, device: torch.device) -> torch.autocast:
+    """bfloat16 products where the processor has them; anywhere else they are emulated, slowly."""
+    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    wanted = native if settings.precision == "auto" else settings.precision == "bfloat16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Draw from this seed, and leave the caller's own random numbers as they were."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.default_generators[device.index].manual_seed(seed)
+        yield
+
+
+@contextmanager
+def joined(device: torch.device) -> Iterator[None]:
+    """Connect to the other processes, where torchrun started several."""
+    if process_count() == 1 or distributed.is_initialized():
+        yield
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield
+    finally:
+        distributed.destroy_process_group()
+
+
+def agreed(value: Value) -> Value:
+    """The first process's value, so that all of them decide alike."""
+    box = [value]
+    if process_count() > 1:
+        distributed.broadcast_object_list(box)
+    return box[0]
+
+
+def add_up_gradients(parameters: list[Tensor]) -> None:
+    """Give every process the sum of all their gradients, in one exchange."""
+    if process_count() == 1:
+        return
+    own = [torch.zeros_like(one) if one.grad is None else one.grad for one in parameters]
+    total = torch.cat([gradient.reshape(-1) for gradient in own])
+    distributed.all_reduce(total)
+    for one, gradient in zip(parameters, total.split([g.numel() for g in own]), strict=True):
+        one.grad = gradient.view_as(one)
