@@ -8,7 +8,8 @@ from tagwright import Document
 from tagwright.taggers.registry import MODELS
 
 # Settings that make a model train in seconds on the small corpus.
-QUICK_SETTINGS = {}
+SMALL_ITAG = {"embedding": 32, "hidden": 32, "attention": 16, "epochs": 3, "rate": 0.02}
+QUICK_SETTINGS = dict.fromkeys(["itag", "itag-encoder", "itag-path"], SMALL_ITAG)
 UNSEEN = posts(60, seed=1)
 
 

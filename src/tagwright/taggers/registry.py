@@ -9,23 +9,33 @@ import numpy as np
 
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
+from tagwright.extras import require
 from tagwright.files import PathLike
 from tagwright.settings import parse_settings
 from tagwright.taggers.base import Documents, Record, Tagger
 from tagwright.taggers.examples import Examples, fingerprints
 from tagwright.taggers.modelfile import read_model
+from tagwright.taggers.neural.launch import checkpointing
 from tagwright.vocabulary import Vocabulary
 
 # Named, not imported, so that a model's libraries load only when it is used.
 MODELS = {
     "fast": "tagwright.taggers.fast.tagger:FastTagger",
+    "itag": "tagwright.taggers.itag.tagger:ItagTagger",
+    "itag-encoder": "tagwright.taggers.itag.tagger:EncoderTagger",
+    "itag-path": "tagwright.taggers.itag.tagger:PathTagger",
 }
 
 
 def tagger_type(model: str) -> type[Tagger]:
     if model not in MODELS:
         raise InputError(f"There is no model {model!r}. The models are: {', '.join(MODELS)}.")
-    kind: type[Tagger] = pkgutil.resolve_name(MODELS[model])
+    try:
+        kind: type[Tagger] = pkgutil.resolve_name(MODELS[model])
+    except ModuleNotFoundError as error:
+        if error.name == "torch":
+            require("neural", "torch")
+        raise
     return kind
 
 
@@ -37,12 +47,18 @@ def train(
     ignore_tags: Sequence[str] = (),
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    checkpoint: PathLike | None = None,
 ) -> Tagger:
-    """Learn from tagged documents. `settings` are the model's own, as with `--set`."""
+    """Learn from tagged documents. `settings` are the model's own, as with `--set`.
+
+    A neural model keeps its progress in the file `checkpoint`, and resumes from it.
+    """
     from tagwright.formats import read_vocabulary
 
     kind = tagger_type(model)
-    chosen = parse_settings(kind.settings_type, settings or {})
+    settings = settings or {}
+    preset = getattr(kind.settings_type, "presets", {}).get(str(settings.get("preset")), {})
+    chosen = parse_settings(kind.settings_type, {**preset, **settings})
     if isinstance(ignore_tags, str):
         raise InputError("ignore_tags takes a list of patterns, not a string.")
     if not 0 <= seed < 2**32:
@@ -52,7 +68,8 @@ def train(
     if not isinstance(vocabulary, Vocabulary):
         vocabulary = read_vocabulary(*vocabulary)
     examples = Examples.of(Corpus.of(documents), vocabulary, ignore_tags)
-    state, validation = kind.fit(examples, chosen, int(seed))
+    with checkpointing(checkpoint):
+        state, validation = kind.fit(examples, chosen, int(seed))
     trained_on = None if chosen.shareable else np.sort(fingerprints(examples.corpus))
     record = Record(examples.tags, int(seed), len(examples), validation, trained_on)
     return kind(model, chosen, record, state)
@@ -61,6 +78,8 @@ def train(
 def load(path: PathLike) -> Tagger:
     """Open a saved model."""
     file = read_model(path)
+    if file.model == "checkpoint":
+        raise InputError(f"{path} is an unfinished run. Repeat its train command to get a model.")
     if file.model not in MODELS:
         raise InputError(f"{path} holds a {file.model!r} model, which needs a newer tagwright.")
     kind = tagger_type(file.model)

@@ -12,6 +12,8 @@ from tagwright.cli import options
 from tagwright.cli.terminal import note
 from tagwright.progress import track
 
+_MOST_REPORTED = 500  # documents; a browser struggles with many more
+
 
 @click.command()
 @options.model_file
@@ -24,12 +26,20 @@ from tagwright.progress import track
 @click.option("--build-on-tags", is_flag=True, help="Treat the documents' own tags as given.")
 @click.option("--user", metavar="ID", help="The author, where a document names none.")
 @click.option("--explain", is_flag=True, help="Show the words and evidence behind each tag.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=options._writable,
+    metavar="FILE.html",
+    help="Also write a heat map of the words behind each tag.",
+)
 @click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
 def suggest(
     model: Path,
     text: str | None,
     inputs: tuple[Path, ...],
     user: str | None,
+    report: Path | None,
     style: str,
     **request: Any,
 ) -> None:
@@ -45,7 +55,10 @@ def suggest(
     """
     if (text is None) == (not inputs):
         raise click.UsageError("Give either a TEXT or --input DATA.")
-    from tagwright import Corpus, load
+    if report:
+        options.refuse_overwriting(report, [model, *inputs])
+        request["explain"] = True
+    from tagwright import Corpus, Document, Suggestion, load
     from tagwright.cli.suggestions import Printer
     from tagwright.formats import read_batches
 
@@ -53,10 +66,21 @@ def suggest(
     _note_unknown([tag for tag in request["given"] + request["exclude"] if not tagger.knows(tag)])
     batches = read_batches(*inputs) if text is None else iter([Corpus.of([text])])
     printer = Printer(style, explained=request["explain"], several=text is None)
+    reported: list[tuple[Document, list[Suggestion]]] = []
+    total = 0
     for batch in batches if sys.stdout.isatty() else track("Suggesting", batches):
         signed = replace(batch, users=[own or user for own in batch.users])
-        printer.show(batch, tagger.suggest_many(signed, **request))
+        found = tagger.suggest_many(signed, **request)
+        printer.show(batch, found)
         sys.stdout.flush()
+        if report:
+            reported += zip(batch, found[: _MOST_REPORTED - len(reported)], strict=False)
+            total += len(batch)
+    if report:
+        from tagwright.reports.heat_map import write_heat_map
+
+        write_heat_map(report, reported, total)
+        note(f"Saved {report}.")
 
 
 def _note_unknown(tags: Sequence[str]) -> None:

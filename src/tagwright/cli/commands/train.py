@@ -34,13 +34,18 @@ def train(
 ) -> None:
     """Learn from tagged documents and save a model.
 
+    A neural model keeps its progress in a .checkpoint file beside the output. If it is stopped, run
+    the same command again to resume.
+
     \b
     Example:
       tagwright train posts.jsonl -o posts.tagwright --ignore-tag duplicate --ignore-tag 'status-*'
     """
     import tagwright
+    from tagwright.taggers.neural.launch import process_rank
 
     options.refuse_overwriting(output, [*data, *vocabulary])
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
     started = time.perf_counter()
     tagger = tagwright.train(
         tagwright.read(*data),
@@ -49,8 +54,13 @@ def train(
         ignore_tags=ignore_tag,
         seed=seed,
         settings=settings,
+        checkpoint=checkpoint,
     )
+    if process_rank():
+        return
     tagger.save(output)
+    if hasattr(tagger.settings, "epochs"):  # any other model has not looked at that file
+        checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
     show_training(tagger)
 

@@ -133,7 +133,12 @@ def _add_support(
 
 @kernel
 def _add_given(
-    together: Sparse, uses: Floats, n_documents: int, given: Sparse, candidates: Ints, evidence: Evidence
+    together: Sparse,
+    uses: Floats,
+    n_documents: int,
+    given: Sparse,
+    candidates: Ints,
+    evidence: Evidence,
 ) -> None:
     for document in range(len(candidates)):
         chosen = given.columns[given.starts[document] : given.starts[document + 1]]

@@ -12,7 +12,7 @@ Share = Annotated[float, Meta(ge=0, lt=1)]
 
 
 class TrainingSettings(Settings, frozen=True, kw_only=True):
-    epochs: Count = 8
+    epochs: Count = 5
     minutes: Annotated[float, Meta(gt=0)] | None = None  # ends the run sooner than `epochs`
     patience: Count = 3  # epochs without a better validation figure before stopping
     watch: Literal["ndcg", "loss"] = "ndcg"  # that figure

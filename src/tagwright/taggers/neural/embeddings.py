@@ -1,0 +1,37 @@
+"""Vectors for words and tags to start from, by latent semantic analysis of the training texts."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tagwright.compute import sparse
+from tagwright.compute.sparse import Sparse
+from tagwright.taggers.neural.numbering import Texts
+
+_HEADING_WEIGHT = 3
+_DAMPED_SHARE = 0.8  # of the words: the rarer ones keep shorter vectors
+
+
+def latent_vectors(
+    texts: Texts, truth: Sparse, n_words: int, n_tags: int, size: int
+) -> tuple[Tensor, Tensor]:
+    """A row of up to `size` values near 1 in size for each word, and one for each tag.
+
+    A tag's vector points at its documents, so a dot product with a word's says if they go together.
+    """
+    shape = len(texts.lengths), n_words
+    documents = np.repeat(np.arange(shape[0]), texts.lengths)
+    weights = np.where(texts.in_heading, np.float32(_HEADING_WEIGHT), np.float32(1))
+    counts = sparse.from_pairs(documents, texts.words, shape, weights)
+    rows, columns = counts.row_numbers(), counts.columns.astype(np.int64)
+    tf_idf = np.log1p(counts.values) * np.log((2 + shape[0]) / np.bincount(columns)[columns])
+    tf_idf = (tf_idf / np.sqrt(np.bincount(rows, tf_idf**2))[rows]).astype(np.float32)
+    matrix = torch.sparse_coo_tensor(
+        torch.as_tensor(np.stack([rows, columns])), tf_idf, shape, check_invariants=False
+    )
+    left, strengths, words = torch.svd_lowrank(matrix, min(size, *shape))
+    placed = (left - left.mean(0)) * strengths
+    tags = nn.functional.normalize(torch.as_tensor(truth.to_scipy(n_tags).T @ placed.numpy()))
+    norms = words.norm(dim=1, keepdim=True)
+    words = words / (norms + norms[np.unique(columns)].quantile(_DAMPED_SHARE))
+    return words * size**0.5, tags * size**0.5
