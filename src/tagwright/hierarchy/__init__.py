@@ -1,0 +1,1 @@
+"""Growing a hierarchy of tags, and scoring one."""

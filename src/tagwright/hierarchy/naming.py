@@ -1,0 +1,53 @@
+"""Which typed tags and which entries of a knowledge base are the same thing."""
+
+import re
+from functools import cache
+
+from tagwright.vocabulary import Concept, Vocabulary, fold
+
+# Gaps inside a name, except between digits: `1-2` is not `12`.
+_GAPS = re.compile(r"(?<=[^\s_\-\d])[\s_\-]+(?=[^\s_\-])|(?<=\d)[\s_\-]+(?=[^\s_\-\d])")
+
+
+def spelling_key(tag: str) -> str:
+    """The same for `Ad-Tech`, `ad_tech` and `adtech`."""
+    return _GAPS.sub("", fold(tag))
+
+
+class Naming:
+    """A tag's key is the id of the concept that it names, or else its spelling key."""
+
+    def __init__(self, knowledge: Vocabulary) -> None:
+        self.knowledge = knowledge
+        self._loose = Vocabulary(
+            [
+                Concept(
+                    concept.id,
+                    concept.label and spelling_key(concept.label),
+                    tuple(map(spelling_key, concept.synonyms)),
+                    concept.deprecated,
+                )
+                for concept in knowledge.concepts
+            ]
+        )
+        self.meanings = cache(self._meanings)
+
+    def _meanings(self, typed: str) -> dict[str, str]:
+        """The key and the spelling of each tag that a typed one stands for."""
+        found = {}
+        for tag in self.knowledge.resolve(typed):
+            key = self._key(tag)
+            concept = self.knowledge.by_id.get(key)
+            if concept and tag == key:  # keep the user's own way to name the concept
+                is_own = self._key(typed.strip()) == key
+                tag = typed.strip() if is_own else concept.label or key
+            if key and not (concept and concept.deprecated):
+                found[key] = tag
+        return found
+
+    def _key(self, tag: str) -> str:
+        bare = tag.removeprefix("<").removesuffix(">")
+        if bare in self.knowledge.by_id:
+            return bare
+        key = spelling_key(tag)
+        return self._loose.resolve(key)[0] if self._loose.concepts else key
