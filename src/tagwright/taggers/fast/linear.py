@@ -22,9 +22,10 @@ from tagwright.taggers.fast.settings import FastSettings
 RESTING_SCORE = -1.3
 # The negatives left out would have held down the weights of common features. Penalising each
 # weight by its feature's summed square does their work: it is the diagonal of their squared loss.
-_CROWDING = 0.35
+_CROWDING = 0.6
 _TYPICAL_IDF = 6.0
-_CENTROID_FLOOR = 0.04  # of a unit vector
+_CENTROID_FLOOR = 0.03  # of a unit vector
+_MEAN_REMOVED = 0.9  # not all of it, or a tag on every document would have no centroid
 _SETTLED_MARGIN = 0.1
 _PIECES = 48
 
@@ -39,8 +40,9 @@ class Solver(NamedTuple):
 
 def make_solver(features: Sparse, idf: Floats, settings: FastSettings, seed: int) -> Solver:
     squares = features._replace(values=features.values**2).column_sums(len(idf))
-    # A common feature has small values, so its weight must be larger to matter.
-    floors = settings.prune * _TYPICAL_IDF / idf
+    # A common feature has small values, so its weight must be larger to matter. The floor also
+    # rises slowly with the corpus, or the weights per feature, and the cost of scoring, would.
+    floors = settings.prune * (features.n_rows / 10_000) ** 0.16 * _TYPICAL_IDF / idf
     return Solver(settings.cost, settings.passes, seed, 1 / (1 + _CROWDING * squares), floors)
 
 
@@ -95,7 +97,7 @@ def _centroid(
     columns, values = _take_out(features, documents, weights, spare)
     length = 1e-6
     for i in range(len(columns)):
-        values[i] = max(values[i] / len(documents) - mean[columns[i]], 0)
+        values[i] = max(values[i] / len(documents) - _MEAN_REMOVED * mean[columns[i]], 0)
         length += values[i] * values[i]
     size = 0
     for i in range(len(columns)):
