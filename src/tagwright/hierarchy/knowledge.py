@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from tagwright.hierarchy.naming import Naming
+from tagwright.vocabulary import Vocabulary
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -12,11 +13,11 @@ LARGEST_TAXONOMY = 5000  # edges; a larger source is a reference to look tags up
 _LONGEST_LOOKUP = 3  # steps from a tag to the one above it; longer paths drift off the subject
 
 
-def keyed_edges(naming: Naming) -> list[tuple[str, str]]:
-    """The knowledge base's direct edges, between keys."""
+def keyed_edges(naming: Naming, source: Vocabulary) -> list[tuple[str, str]]:
+    """A knowledge base's direct edges, between keys."""
     edges = (
         (narrower, broader)
-        for ends in naming.knowledge.edges
+        for ends in source.edges
         for narrower in naming.meanings(ends[0])
         for broader in naming.meanings(ends[1])
     )
@@ -28,7 +29,7 @@ def kept_edges(naming: Naming, tags: set[str]) -> tuple[list[tuple[str, str]], d
 
     A taxonomy is kept whole. Of a larger source, each tag gets the nearest tags above it.
     """
-    edges = keyed_edges(naming)
+    edges = keyed_edges(naming, naming.knowledge)
     if len(edges) <= LARGEST_TAXONOMY:
         by_id = naming.knowledge.by_id
         return edges, {

@@ -1,6 +1,8 @@
 """Which typed tags and which entries of a knowledge base are the same thing."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from tagwright.vocabulary import Concept, Vocabulary, fold
@@ -17,8 +19,9 @@ def spelling_key(tag: str) -> str:
 class Naming:
     """A tag's key is the id of the concept that it names, or else its spelling key."""
 
-    def __init__(self, knowledge: Vocabulary) -> None:
-        self.knowledge = knowledge
+    def __init__(self, sources: Sequence[Vocabulary]) -> None:
+        self.sources = sources
+        self.knowledge = knowledge = Vocabulary.join(_aligned(sources))
         self._loose = Vocabulary(
             [
                 Concept(
@@ -51,3 +54,16 @@ class Naming:
             return bare
         key = spelling_key(tag)
         return self._loose.resolve(key)[0] if self._loose.concepts else key
+
+
+def _aligned(sources: Sequence[Vocabulary]) -> Iterator[Vocabulary]:
+    """A concept with the label of one in an earlier source becomes that one."""
+    earlier: dict[str, str] = {}
+    for source in sources:
+        concepts = []
+        for concept in source.concepts:
+            first = earlier.get(spelling_key(concept.label or ""), concept.id)
+            alias = Concept(first, concept.label, (concept.id, *concept.synonyms))
+            concepts.append(concept if first == concept.id else alias)
+        yield replace(source, concepts=concepts)
+        earlier |= {spelling_key(c.label): c.id for c in concepts if c.label and not c.deprecated}

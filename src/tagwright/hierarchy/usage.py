@@ -1,8 +1,9 @@
 """The tags to arrange: how they are used, and which edges between them are known."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -38,12 +39,12 @@ class Usage:
     def of(
         cls,
         corpus: Corpus,
-        knowledge: Vocabulary | None = None,
+        knowledge: Vocabulary | Sequence[Vocabulary] = (),
         min_count: int | None = None,
         wanted: Iterable[str] = (),
     ) -> Self:
         """The tags used `min_count` times, and any that are `wanted` or that `knowledge` keeps."""
-        naming = Naming(knowledge or Vocabulary())
+        naming = Naming([knowledge] if isinstance(knowledge, Vocabulary) else knowledge)
         keys, spellings = _count(corpus, naming)
         uses = {key: counts.total() for key, counts in spellings.items()}
         if not uses:
@@ -78,6 +79,13 @@ class Usage:
     def find(self, tag: str) -> int | None:
         return next((self.numbers.get(key) for key in self.naming.meanings(tag)), None)
 
+    def require(self, tag: str) -> int:
+        if (number := self.find(tag)) is not None:
+            return number
+        close = get_close_matches(tag, self.labels)
+        advice = f"Did you mean {' or '.join(close)}?" if close else "If it is rare, lower --min-count."
+        raise InputError(f"{tag!r} is not among the {len(self):,} tags to arrange. {advice}")
+
     def pairs(self, edges: Iterable[tuple[str, str]]) -> Ints:
         """The numbers of those edges that join two of these tags."""
         found = [(self.find(narrower), self.find(broader)) for narrower, broader in edges]
@@ -104,7 +112,7 @@ class Usage:
     def resource_numbers(self) -> Ints:
         """The resource of each document. Several users' posts with one id are about one."""
         corpus = self.corpus
-        return _numbered(
+        return numbered(
             row if user is None else (corpus.ids[row], corpus.titles[row], corpus.texts[row])
             for row, user in enumerate(corpus.users)
         )
@@ -115,10 +123,20 @@ class Usage:
         return pooled(self.resource_numbers, self.posts)
 
     @cached_property
+    def carriers(self) -> Matrix:
+        """Tags by resources, with a one wherever the resource carries the tag."""
+        return self.resources.sign().T.tocsr()
+
+    @cached_property
     def users(self) -> Matrix:
         """How often each user gave each tag. A document without a user has one of its own."""
         users = (row if user is None else user for row, user in enumerate(self.corpus.users))
-        return pooled(_numbered(users), self.posts)
+        return pooled(numbered(users), self.posts)
+
+
+def edge_matrix(pairs: Ints, n_tags: int) -> Matrix:
+    """A one for each row of narrower and broader."""
+    return sparse.from_pairs(pairs[:, 0], pairs[:, 1], (n_tags, n_tags)).to_scipy(n_tags).sign()
 
 
 def pooled(groups: Ints, rows: Matrix) -> Matrix:
@@ -139,7 +157,7 @@ def _count(corpus: Corpus, naming: Naming) -> tuple[list[list[str]], dict[str, C
     return keys, spellings
 
 
-def _numbered(things: Iterable[object]) -> Ints:
+def numbered(things: Iterable[object]) -> Ints:
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(thing, len(numbers)) for thing in things], np.int64)
 

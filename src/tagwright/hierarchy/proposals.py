@@ -1,0 +1,34 @@
+"""What every method is given, and what it hands back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from tagwright.encoders import Encoder
+    from tagwright.ranking import Ranker
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    min_score: float = 0.0
+    roots: Sequence[int] = ()
+    context: int | None = None
+    rejected: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    encoder: "Encoder | None" = None
+    rankers: "Mapping[str, Ranker] | None" = None  # in place of the built-in ones
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Proposals(NamedTuple):
+    """Possible edges, of which each child keeps at most one."""
+
+    children: Ints
+    parents: Ints
+    scores: Floats  # from 0 to 1
+    reason: Callable[[int], str]  # for the edge at this position

@@ -1,0 +1,1 @@
+"""The default method: learn to rank each tag's possible parents."""

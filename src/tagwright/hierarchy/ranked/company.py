@@ -1,0 +1,106 @@
+"""The company that each tag keeps: the tags beside it, and those that its texts mention."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+
+from tagwright.compute.arrays import Floats
+from tagwright.compute.table import KeyTable
+from tagwright.hierarchy.ranked.pairs import shares, standard, unit
+from tagwright.hierarchy.usage import Matrix, Usage, pooled
+from tagwright.text.stems import Lexicon
+from tagwright.text.words import split_words
+
+_N_TOPICS = 48
+_DOUBT = 2  # imagined uses without any company, so that one shared item proves little
+
+
+@dataclass(frozen=True, eq=False)
+class Company:
+    items: Floats  # the resources that carry each tag
+    together: Matrix  # how many of a tag's resources (row) carry or mention another (column)
+    confidence: Matrix  # the same, as a share of the tag's resources
+    affinity: Matrix  # positive pointwise mutual information
+    topics: Floats  # a unit vector for each tag, close to those of tags in like company
+
+    @classmethod
+    def of(cls, usage: Usage, lexicon: Lexicon) -> Self:
+        posts = usage.resources
+        carried = posts.sign()
+        # Where many people tag one resource, a tag that few of them agree on counts for less.
+        about = csr_array(posts / np.maximum(posts.max(axis=1).toarray(), 1)[:, None]).sqrt()
+        if any(usage.corpus.texts) or any(usage.corpus.titles):
+            about = about.maximum(_mentions(usage, carried, lexicon))
+        together = csr_array(carried.T @ about)
+        together = csr_array(together - diags_array(together.diagonal()), dtype=np.float32)
+        items = carried.sum(axis=0)
+        affinity = _affinity(together)
+        confidence = csr_array(together / (items + _DOUBT)[:, None])
+        return cls(items, together, confidence, affinity, _topics(affinity))
+
+    def breadth(self) -> dict[str, Floats]:
+        """Signs that a tag is a broad one."""
+        spread = shares(self.together)
+        spread.data *= -np.log(spread.data)
+        mass, size = self.together.sum(axis=1), np.log1p(self.items)
+        covered = np.log1p(self.confidence.sum(axis=0))
+        return {
+            "reach": standard(_beyond(spread.sum(axis=1), size) + _beyond(covered, size)),
+            "variety": np.log((np.diff(self.together.indptr) + 1) / (mass + 1)),
+            "sociability": standard(np.log((mass + 1) / (self.items + 1))),
+            "coverage": standard(covered),
+        }
+
+
+def _beyond(values: Floats, size: Floats) -> Floats:
+    """What is left of the values after allowing for how much each tag is used."""
+    powers = np.vander(size.astype(np.float64), 3)
+    return standard(values - powers @ np.linalg.lstsq(powers, values)[0])
+
+
+def _affinity(together: Matrix) -> Matrix:
+    pairs = together.tocoo()
+    expected = together.sum(axis=1)[pairs.row] * together.sum(axis=0)[pairs.col]
+    information = np.log(pairs.data * together.sum() / expected)
+    kept = information > 0
+    return csr_array((information[kept], (pairs.row[kept], pairs.col[kept])), together.shape)
+
+
+def _topics(affinity: Matrix) -> Floats:
+    """Latent semantic analysis, by a randomised SVD that always draws the same numbers."""
+    n_tags = affinity.shape[0]
+    basis = np.random.default_rng(0).standard_normal((n_tags, 2 * _N_TOPICS), np.float32)
+    for _ in range(2):
+        basis = np.linalg.qr(affinity.T @ (affinity @ basis))[0]
+    left, strengths, _ = np.linalg.svd(affinity @ basis, full_matrices=False)
+    return unit(left[:, :_N_TOPICS] * np.sqrt(strengths[:_N_TOPICS]))
+
+
+def _mentions(usage: Usage, carried: Matrix, lexicon: Lexicon) -> Matrix:
+    """Resources by the tags whose words are all in their text.
+
+    A mention is worth the share of such resources that carry the tag, which is little for `time`.
+    """
+    table = KeyTable()
+
+    def stems(titles: list[str], texts: list[str], learn: bool = False) -> Matrix:
+        words = split_words(titles, texts)
+        keys = lexicon.learn(words).astype(np.uint64) << np.uint64(8)
+        columns = table.add(keys) if learn else table.find(keys)
+        rows = np.repeat(np.arange(len(titles)), np.diff(words.starts))
+        found = rows[columns >= 0], columns[columns >= 0]
+        return csr_array((np.ones(len(found[0])), found), (len(titles), len(table))).sign()
+
+    names = stems(usage.labels, [""] * len(usage), learn=True)
+    lengths, corpus, blocks = names.sum(axis=1), usage.corpus, []
+    for rows in corpus.batches():
+        found = csr_array(stems(corpus.titles[rows], corpus.texts[rows]) @ names.T)
+        found.data = (found.data == lengths[found.indices]).astype(np.float32)
+        found.eliminate_zeros()
+        blocks.append(found)
+    mentioned = pooled(usage.resource_numbers, vstack(blocks)).sign()
+    return csr_array(
+        mentioned * ((mentioned * carried).sum(axis=0) / (mentioned.sum(axis=0) + _DOUBT))
+    )

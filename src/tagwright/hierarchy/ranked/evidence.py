@@ -1,0 +1,154 @@
+"""Each tag's possible parents, and the evidence for each. More is always in a parent's favour."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagwright.compute.arrays import Floats, Ints
+from tagwright.hierarchy.ranked.company import Company
+from tagwright.hierarchy.ranked.meaning import Meaning
+from tagwright.hierarchy.ranked.names import Names
+from tagwright.hierarchy.ranked.pairs import (
+    BARRED,
+    as_matrix,
+    best_partners,
+    cells,
+    dots,
+    product_cells,
+    shares,
+    softmax,
+    standard,
+    unit,
+)
+from tagwright.hierarchy.usage import Matrix, Usage
+from tagwright.text.stems import Lexicon, detect_languages
+
+if TYPE_CHECKING:
+    from tagwright.encoders import Encoder
+
+Evidence = dict[str, Floats]  # by name: a row for each tag, and a column for each candidate
+
+_CANDIDATES = 96
+_NEIGHBOURS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """All that is known about each tag, apart from its edges."""
+
+    usage: Usage
+    names: Names
+    company: Company
+    meaning: Meaning | None
+
+    @classmethod
+    def of(cls, usage: Usage, encoder: "Encoder | None") -> Self:
+        sample = " ".join([*usage.corpus.titles[:2000], *usage.corpus.texts[:200]])
+        lexicon = Lexicon(detect_languages(sample.split()))
+        meaning = Meaning.of(usage.labels, encoder) if encoder else None
+        return cls(usage, Names.of(usage.labels, lexicon), Company.of(usage, lexicon), meaning)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """The product of two tags' vectors is their likeness."""
+        topics = self.company.topics
+        return np.hstack([self.meaning.vectors, 0.7 * topics]) if self.meaning else topics
+
+    @cached_property
+    def breadth(self) -> dict[str, Floats]:
+        return self.company.breadth() | (
+            {"generality": self.meaning.generality} if self.meaning else {}
+        )
+
+    @cached_property
+    def height(self) -> Floats:
+        """The main signs of breadth, as one number."""
+        breadth = self.breadth
+        return standard(breadth["coverage"] + breadth["reach"] + breadth.get("generality", 0))
+
+    @cached_property
+    def neighbours(self) -> Matrix:
+        return self.nearest(np.ones(len(self.usage), bool))
+
+    def nearest(self, among: Ints) -> Matrix:
+        """For each tag, weights on the most alike of the tags that `among` marks."""
+        vectors, barred = self.vectors, BARRED * ~among
+        best = best_partners(
+            lambda rows: vectors[rows] @ vectors.T + barred, len(vectors), _NEIGHBOURS
+        )
+        return as_matrix(best.partners, softmax(best.scores / 0.2) * (best.scores > 0))
+
+    def shortlist(self, known: Matrix) -> tuple[Ints, Ints]:
+        """Each tag's candidates by a rough score, and which of them may be its parent."""
+        vectors, twins, n_tags = self.vectors, self.names.twins, len(self.usage)
+        n_children = known.sum(axis=0)
+        appeal = 0.16 * self.height + 0.3 * np.log1p(n_children)
+        appeal += BARRED * ((twins != np.arange(n_tags)) & (n_children == 0))
+        links = self.company.confidence.sqrt() + self.names.contains + self.names.compounds / 2
+        links = csr_array(links + (self.neighbours @ known).sqrt(), dtype=np.float32)
+        appeal = appeal.astype(np.float32)
+        best = best_partners(
+            lambda rows: vectors[rows] @ vectors.T + appeal + links[rows].toarray(),
+            n_tags,
+            _CANDIDATES,
+        )
+        return best.partners, (best.scores > BARRED / 2) & (twins[best.partners] != twins[:, None])
+
+    def pair_evidence(self, parents: Ints) -> Evidence:
+        names, company = self.names, self.company
+        evidence = {name: values[parents] for name, values in self.breadth.items()}
+        size = np.log1p(self.usage.uses)
+        evidence |= {
+            "broader": np.tanh(self.height[parents] - self.height[:, None]),
+            "not rarer": np.minimum(size[parents] - size[:, None], 0),
+            "confidence": cells(company.confidence, parents),
+            "neighbours' confidence": np.sqrt(
+                product_cells(self.neighbours, company.confidence, parents)
+            ),
+            "inclusion": product_cells(shares(company.affinity), company.together.sign(), parents),
+            "topics": dots(company.topics, company.topics, parents),
+            "ends with": cells(names.ends_with, parents),
+            "contains": cells(names.contains, parents),
+            "compound": cells(names.compounds, parents),
+            "same head": names.heads[parents] == names.heads[:, None],
+            "not inside": -cells(names.contains.T, parents),
+        }
+        if self.meaning:
+            vectors, as_parent = self.meaning.vectors, self.meaning.as_parent
+            evidence |= {
+                "meaning": dots(vectors, vectors, parents),
+                "as parent": dots(vectors, as_parent, parents),
+                "its company": dots(unit(company.affinity @ vectors), as_parent, parents),
+                "their company": dots(vectors, unit(company.confidence.T @ vectors), parents),
+            }
+        return evidence
+
+    def family_evidence(
+        self, edges: Matrix, neighbours: Matrix, guesses: Matrix, parents: Ints
+    ) -> Evidence:
+        """What the edges of other tags say. A tag's own are left out, so they can be learned."""
+        own = cells(edges, parents)
+        n_children = np.maximum(edges.sum(axis=0)[parents] - own, 0)
+        placed = edges.sum(axis=1) > 0
+
+        def likeness(vectors: Floats) -> Floats:
+            to_itself = own * (vectors * vectors).sum(axis=1)[:, None]
+            return (dots(vectors, edges.T @ vectors, parents) - to_itself) / (n_children + 1)
+
+        words = self.names.words()
+        overlap = product_cells(words, csr_array(words.T @ edges), parents)
+        overlap -= own * (words * words).sum(axis=1)[:, None]
+        in_all = words @ (words.T @ placed) - placed * (words * words).sum(axis=1)
+        companions = shares(self.company.confidence * self.company.affinity * placed)
+        return {
+            "children": np.log1p(n_children),
+            "has children": np.minimum(n_children, 1),
+            "like its children": likeness(self.vectors),
+            "neighbours' parent": np.sqrt(product_cells(neighbours, edges, parents)),
+            "companions' parent": np.sqrt(product_cells(companions, edges, parents)),
+            "rivals' parent": np.sqrt(product_cells(guesses, edges, parents)),
+            "namesakes' parent": np.sqrt(np.maximum(overlap, 0) / (in_all[:, None] + 0.1)),
+        }

@@ -1,0 +1,32 @@
+"""The evidence for an edge, in words."""
+
+import numpy as np
+
+from tagwright.hierarchy.ranked.evidence import Portrait
+from tagwright.hierarchy.usage import Matrix
+
+_CLOSE = 0.3  # the cosine from which two vectors are worth a mention
+
+
+def explain(portrait: Portrait, known: Matrix, child: int, parent: int) -> str:
+    names, company, usage = portrait.names, portrait.company, portrait.usage
+    reasons = []
+    if parent in _row(names.contains, child) or parent in _row(names.compounds, child):
+        reasons.append("named after it")
+    if shared := len(np.intersect1d(_row(usage.carriers, child), _row(usage.carriers, parent))):
+        reasons.append(f"together on {shared:,} of {company.items[child]:,.0f} items")
+    elif parent in _row(company.together, child):
+        reasons.append("named in its texts")
+    if (cosine := company.topics[child] @ company.topics[parent]) > _CLOSE:
+        reasons.append(f"alike in topics ({cosine:.2f})")
+    if portrait.meaning:
+        vectors = portrait.meaning.vectors
+        if (cosine := vectors[child] @ vectors[parent]) > _CLOSE:
+            reasons.append(f"close in meaning ({cosine:.2f})")
+    if siblings := [tag for tag in _row(portrait.neighbours, child) if parent in _row(known, tag)]:
+        reasons.append("known parent of " + ", ".join(usage.labels[tag] for tag in siblings[:2]))
+    return "; ".join(reasons) or "the best of weak candidates"
+
+
+def _row(matrix: Matrix, row: int) -> Matrix:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]

@@ -1,0 +1,104 @@
+"""A hierarchy of tags, and what differs between two."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import msgspec
+
+from tagwright.formats.decisions import Edge
+from tagwright.hierarchy.knowledge import links
+from tagwright.hierarchy.naming import spelling_key
+from tagwright.vocabulary import Vocabulary
+
+
+class Tag(msgspec.Struct, frozen=True, repr_omit_defaults=True):
+    label: str
+    uses: int = 0
+    concept: str | None = None  # its id in the knowledge base
+    synonyms: tuple[str, ...] = ()
+    history: tuple[int, ...] = ()  # its uses in each of the tree's periods
+    rise: float = 0.0  # its recent share as a multiple of its earlier one, if it is rising
+
+
+class Change(msgspec.Struct, frozen=True):
+    tag: str
+    change: str  # `kept`, `moved`, `added` or `removed`
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Tree:
+    """A tag has at most one new parent, and may have several known ones."""
+
+    tags: dict[str, Tag]  # by name, commonest first
+    edges: list[Edge]  # without those that the user rejected
+    periods: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, edges: Iterable[Edge]) -> Self:
+        edges = [edge for edge in edges if edge.status != Edge.REFUSAL]
+        return cls({name: Tag(name) for edge in edges for name in edge.pair}, edges)
+
+    @cached_property
+    def parents(self) -> dict[str, list[str]]:
+        return links(edge.pair for edge in self.edges)
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        order = {name: number for number, name in enumerate(self.tags)}
+        pairs = sorted((edge.pair for edge in self.edges), key=lambda pair: order[pair[0]])
+        return links((broader, narrower) for narrower, broader in pairs)
+
+    @property
+    def roots(self) -> list[str]:
+        return [name for name in self.tags if name in self.children and name not in self.parents]
+
+    @property
+    def unplaced(self) -> list[str]:
+        """The tags with neither a parent nor a child."""
+        return [tag for tag in self.tags if tag not in self.children and tag not in self.parents]
+
+    @property
+    def rising(self) -> list[str]:
+        rising = [name for name, tag in self.tags.items() if tag.rise]
+        return sorted(rising, key=lambda name: -self.tags[name].rise)
+
+    def walk(self) -> Iterator[tuple[int, str, Edge | None]]:
+        """Each tag from the top down, with its depth and the edge above it.
+
+        A tag with several parents appears under each, and its children only the first time.
+        """
+        edges, opened = {edge.pair: edge for edge in self.edges}, set()
+        for top in [*self.roots, *self.children]:  # only a cycle is not below a root
+            waiting: list[tuple[int, str, Edge | None]] = [] if top in opened else [(0, top, None)]
+            while waiting:
+                depth, name, _ = step = waiting.pop()
+                yield step
+                if name not in opened:
+                    opened.add(name)
+                    below = reversed(self.children.get(name, []))
+                    waiting += [(depth + 1, child, edges[child, name]) for child in below]
+
+    def to_vocabulary(self) -> Vocabulary:
+        """The edges, as `train` and `grow_hierarchy` take them."""
+        return Vocabulary(edges=[edge.pair for edge in self.edges])
+
+    def __repr__(self) -> str:
+        return f"<Tree of {len(self.tags):,} tags and {len(self.edges):,} edges>"
+
+
+def compare_trees(before: Tree, after: Tree) -> list[Change]:
+    """What became of each tag's parents. Spelling makes no difference."""
+    old, new = (
+        links((spelling_key(edge.narrower), edge) for edge in tree.edges) for tree in (before, after)
+    )
+    changes = []
+    for key, edges in (old | new).items():
+        was, now = (tuple(edge.broader for edge in side.get(key, ())) for side in (old, new))
+        same = set(map(spelling_key, was)) == set(map(spelling_key, now))
+        change = "kept" if same else "added" if not was else "removed" if not now else "moved"
+        changes.append(Change(edges[0].narrower, change, was, now))
+    return changes
