@@ -55,6 +55,7 @@ def grow_hierarchy(
     context: str | None = None,
     min_score: float | None = None,
     min_count: int | None = None,
+    min_users: int | None = None,
     since: str | None = None,
     until: str | None = None,
     encoder: "Encoder | None" = None,
@@ -73,7 +74,8 @@ def grow_hierarchy(
     roots = [root] if isinstance(root, str) else list(root)
     accepted = [edge for edge in decisions if edge.status != Edge.REFUSAL]
     corpus = between(Corpus.of(documents), since, until)
-    usage = Usage.of(corpus, knowledge, min_count, [tag for edge in accepted for tag in edge.pair])
+    wanted = [tag for edge in accepted for tag in edge.pair]
+    usage = Usage.of(corpus, knowledge, min_count, min_users, wanted)
     if kind.needs_knowledge and not len(usage.known):
         raise InputError(f"--method {method} needs --knowledge that relates some of these tags.")
     rejected = usage.pairs(edge.pair for edge in decisions if edge.status == Edge.REFUSAL)

@@ -16,11 +16,14 @@ from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.hierarchy.knowledge import kept_edges
 from tagwright.hierarchy.naming import Naming, spelling_key
+from tagwright.progress import log
 from tagwright.vocabulary import Concept, Vocabulary, fold
 
 Matrix = Any  # a SciPy CSR array
 _USUAL_MIN_COUNT = 5
 _ENOUGH_TAGS = 100  # a collection with fewer common tags than this gets a lower minimum
+_USUAL_MIN_USERS = 3
+_CROWD = 50  # users; among fewer, one person's tag may well be a shared subject
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,10 @@ class Usage:
         corpus: Corpus,
         knowledge: Vocabulary | Sequence[Vocabulary] = (),
         min_count: int | None = None,
+        min_users: int | None = None,
         wanted: Iterable[str] = (),
     ) -> Self:
-        """The tags used `min_count` times, and any that are `wanted` or that `knowledge` keeps."""
+        """The tags used widely enough, and any that are `wanted` or that `knowledge` keeps."""
         naming = Naming([knowledge] if isinstance(knowledge, Vocabulary) else knowledge)
         keys, spellings = _count(corpus, naming)
         uses = {key: counts.total() for key, counts in spellings.items()}
@@ -52,8 +56,9 @@ class Usage:
         if min_count is None:
             min_count = min(_USUAL_MIN_COUNT, *sorted(uses.values())[-_ENOUGH_TAGS:])
         kept = {key for key, count in uses.items() if count >= min_count}
+        kept -= _personal(corpus.users, keys, kept, min_users)
         if not kept:
-            raise InputError(f"No tag is used {min_count:,} times. Lower --min-count.")
+            raise InputError("No tag is used widely enough. Lower --min-count or --min-users.")
         unused = {key: name for tag in wanted for key, name in naming.meanings(tag).items()}
         edges, concepts = kept_edges(naming, kept | set(unused))
         unused |= concepts
@@ -83,7 +88,7 @@ class Usage:
         if (number := self.find(tag)) is not None:
             return number
         close = get_close_matches(tag, self.labels)
-        advice = f"Did you mean {' or '.join(close)}?" if close else "If it is rare, lower --min-count."
+        advice = f"Did you mean {' or '.join(close)}?" if close else "Lower --min-count if it is rare."
         raise InputError(f"{tag!r} is not among the {len(self):,} tags to arrange. {advice}")
 
     def pairs(self, edges: Iterable[tuple[str, str]]) -> Ints:
@@ -127,12 +132,6 @@ class Usage:
         """Tags by resources, with a one wherever the resource carries the tag."""
         return self.resources.sign().T.tocsr()
 
-    @cached_property
-    def users(self) -> Matrix:
-        """How often each user gave each tag. A document without a user has one of its own."""
-        users = (row if user is None else user for row, user in enumerate(self.corpus.users))
-        return pooled(numbered(users), self.posts)
-
 
 def edge_matrix(pairs: Ints, n_tags: int) -> Matrix:
     """A one for each row of narrower and broader."""
@@ -155,6 +154,21 @@ def _count(corpus: Corpus, naming: Naming) -> tuple[list[list[str]], dict[str, C
             spellings[key][spelling] += uses
         keys.append(list(meant))
     return keys, spellings
+
+
+def _personal(
+    users: list[str | None], keys: list[list[str]], among: set[str], min_users: int | None
+) -> set[str]:
+    """The tags that too few people agree on. A document without a user has one of its own."""
+    if min_users is None:
+        min_users = _USUAL_MIN_USERS if len(set(users)) >= _CROWD else 1
+    people: dict[str, set[object]] = defaultdict(set)
+    for row, (user, own) in enumerate(zip(users, keys, strict=True)):
+        for key in own:
+            people[key].add(row if user is None else user)
+    if personal := {key for key in among if len(people[key]) < min_users}:
+        log.info(f"Tags left out for having fewer than {min_users} users: {len(personal):,}.")
+    return personal
 
 
 def numbered(things: Iterable[object]) -> Ints:

@@ -38,12 +38,7 @@ def fit_choice(
     `anchor` pulls the coefficients towards `start`. Without one it pulls towards zero, and none
     may be negative: evidence that misleads in one taxonomy is no sign against a parent in the next.
     """
-    solvable = [(task.right & task.allowed).any(axis=1) for task in tasks]
-    tasks = [
-        Choices(*(part[rows] for part in task))
-        for task, rows in zip(tasks, solvable, strict=True)
-        if rows.any()
-    ]
+    tasks = [task for task in tasks if len(task.right)]
     home = start.reading(inputs).weights[0][:, 0] if start else np.zeros(len(inputs))
     spreads = [task.evidence[task.allowed].std(axis=0) for task in tasks] or [np.ones_like(home)]
     spread = np.maximum(np.mean(spreads, axis=0), _LEAST_SPREAD)

@@ -108,6 +108,7 @@ class Portrait:
             "neighbours' confidence": np.sqrt(
                 product_cells(self.neighbours, company.confidence, parents)
             ),
+            "affinity": np.minimum(cells(company.affinity, parents), 1),
             "inclusion": product_cells(shares(company.affinity), company.together.sign(), parents),
             "topics": dots(company.topics, company.topics, parents),
             "ends with": cells(names.ends_with, parents),
@@ -126,10 +127,8 @@ class Portrait:
             }
         return evidence
 
-    def family_evidence(
-        self, edges: Matrix, neighbours: Matrix, guesses: Matrix, parents: Ints
-    ) -> Evidence:
-        """What the edges of other tags say. A tag's own are left out, so they can be learned."""
+    def family_evidence(self, edges: Matrix, guesses: Matrix, parents: Ints) -> Evidence:
+        """What the known edges of other tags say. A tag's own are left out, so they can be learned."""
         own = cells(edges, parents)
         n_children = np.maximum(edges.sum(axis=0)[parents] - own, 0)
         placed = edges.sum(axis=1) > 0
@@ -147,7 +146,7 @@ class Portrait:
             "children": np.log1p(n_children),
             "has children": np.minimum(n_children, 1),
             "like its children": likeness(self.vectors),
-            "neighbours' parent": np.sqrt(product_cells(neighbours, edges, parents)),
+            "neighbours' parent": np.sqrt(product_cells(self.nearest(placed), edges, parents)),
             "companions' parent": np.sqrt(product_cells(companions, edges, parents)),
             "rivals' parent": np.sqrt(product_cells(guesses, edges, parents)),
             "namesakes' parent": np.sqrt(np.maximum(overlap, 0) / (in_all[:, None] + 0.1)),

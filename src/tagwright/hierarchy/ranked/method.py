@@ -1,7 +1,6 @@
-"""Three rounds of ranking: from each pair alone, from the other tags' likely parents, and from
-their known ones."""
+"""Ranking each tag's candidates: from each pair alone, and again in the light of known edges."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,18 +10,18 @@ import numpy as np
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.hierarchy.proposals import Proposals, Request
 from tagwright.hierarchy.ranked.choice import Choices, fit_choice, scores_of
+from tagwright.hierarchy.ranked.doubts import plausibility
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
 from tagwright.hierarchy.ranked.pairs import as_matrix, cells, softmax
 from tagwright.hierarchy.ranked.reasons import explain
 from tagwright.hierarchy.usage import Matrix, Usage, edge_matrix
 from tagwright.ranking import Ranker, fit_ranker
 
-ROUNDS = ("pairs", "guessed", "known")
-# `trust` gives the probability that a tag's first choice is right.
-RANKERS = (*ROUNDS, "trust")
-TRUST_INPUTS = ["share", "confidence", "ends with", "contains", "not rarer", "topics"]
+# The first two choose among a tag's candidates. `trust` says how likely the choice is to be right.
+RANKERS = ("unaided", "aided", "trust")
+TRUST_INPUTS = ["share", "confidence", "ends with", "broader"]
 
-_ANCHOR = 3.0  # the built-in weights' pull, in known tags
+_ANCHOR = 3.0  # the pull of the built-in weights, in known tags
 _FEWEST_TO_CALIBRATE = 50  # known tags
 _WELL_KNOWN = 0.2  # the share of a tag's neighbours in the taxonomy at which it alone decides
 
@@ -36,13 +35,15 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         name: Ranker.built_in(__package__, built_in_name(name, bool(request.encoder)))
         for name in RANKERS
     }
-    contest = Contest.of(Portrait.of(usage, request.encoder), usage.known, request.rejected)
-    shares = contest.play("guessed", rankers)
+    portrait = Portrait.of(usage, request.encoder)
+    contest = Contest.of(portrait, usage.known, request.rejected)
+    shares = contest.shares(rankers["unaided"], contest.pair_evidence)
     scores = contest.calibrated(shares, rankers["trust"])
+    scores *= plausibility(portrait, contest.pair_evidence, contest.parents)
     if len(usage.known):
         # A taxonomy of cheeses says nothing about where knives belong.
         in_taxonomy = np.isin(np.arange(len(usage)), usage.known)
-        say = np.minimum(contest.portrait.neighbours @ in_taxonomy / _WELL_KNOWN, 1)[:, None]
+        say = np.minimum(portrait.neighbours @ in_taxonomy / _WELL_KNOWN, 1)[:, None]
         scores = say * _taught(contest, rankers) + (1 - say) * scores
     children, slots = contest.allowed.nonzero()
     parents = contest.parents[children, slots]
@@ -50,34 +51,26 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         children,
         parents,
         scores[children, slots],
-        lambda edge: explain(contest.portrait, contest.known, children[edge], parents[edge]),
+        lambda edge: explain(portrait, contest.known, children[edge], parents[edge]),
     )
 
 
 def _taught(contest: "Contest", rankers: Mapping[str, Ranker]) -> Floats:
     """The scores once the rankers have learned from the known edges."""
-    inputs, choices = contest.choices("known", rankers, contest.known)
-    teachers = contest.known.sum(axis=1) > 0
-    ranker = fit_choice(inputs, [choices], _ANCHOR / teachers.sum(), rankers["known"])
-    shares, trust = (
-        softmax(scores_of(ranker, choices.evidence, choices.allowed)),
-        rankers["trust"],
-    )
-    if teachers.sum() >= _FEWEST_TO_CALIBRATE:
-        evidence, hits = contest.first_choices(shares), first_hits(shares, choices.right)
-        trust = fit_ranker(
-            TRUST_INPUTS, evidence[teachers], hits[teachers], start=trust, epochs=60, rate=0.02
-        )
+    evidence = contest.aided_evidence(rankers["unaided"])
+    choices = contest.choices(evidence, contest.known)
+    anchor = _ANCHOR / np.count_nonzero(contest.known.sum(axis=1))
+    ranker = fit_choice(list(evidence), [choices], anchor, rankers["aided"])
+    shares, trust = contest.shares(ranker, evidence), rankers["trust"]
+    first, hits = contest.outcomes(shares, contest.known)
+    if len(hits) >= _FEWEST_TO_CALIBRATE:
+        trust = fit_ranker(TRUST_INPUTS, first, hits, start=trust, epochs=60, rate=0.02)
     return contest.calibrated(shares, trust)
-
-
-def first_hits(shares: Floats, right: Ints) -> Ints:
-    return np.asarray(right[np.arange(len(right)), shares.argmax(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Each tag's candidates. The rounds build on one another."""
+    """Each tag's candidates."""
 
     portrait: Portrait
     known: Matrix
@@ -96,36 +89,39 @@ class Contest:
     def pair_evidence(self) -> Evidence:
         return self.portrait.pair_evidence(self.parents)
 
-    def play(self, name: str, rankers: Mapping[str, Ranker]) -> Floats:
-        """Each candidate's share of the belief after this round."""
-        inputs, evidence = self._evidence(name, rankers)
-        return softmax(scores_of(rankers[name].reading(inputs), evidence, self.allowed))
+    def aided_evidence(self, unaided: Ranker) -> Evidence:
+        guesses = as_matrix(self.parents, self.shares(unaided, self.pair_evidence))
+        return self.pair_evidence | self.portrait.family_evidence(self.known, guesses, self.parents)
 
-    def choices(
-        self, name: str, rankers: Mapping[str, Ranker], right: Matrix
-    ) -> tuple[list[str], Choices]:
-        """What a round's ranker can learn from, given the rankers of the rounds before it."""
-        inputs, evidence = self._evidence(name, rankers)
-        return inputs, Choices(evidence, self.allowed, cells(right, self.parents) > 0)
+    def shares(self, ranker: Ranker, evidence: Evidence) -> Floats:
+        """Each candidate's share of the belief."""
+        return softmax(scores_of(ranker, _stacked(evidence, ranker.inputs), self.allowed))
 
-    def first_choices(self, shares: Floats) -> Floats:
-        """What `trust` reads about each tag's first choice."""
-        evidence = self.pair_evidence | {"share": np.log((shares + 0.01) / (1.01 - shares))}
-        return np.stack([first_hits(shares, evidence[name]) for name in TRUST_INPUTS], 1, dtype="f")
+    def choices(self, evidence: Evidence, right: Matrix) -> Choices:
+        """What a ranker can learn from the tags that have a right parent."""
+        hits = cells(right, self.parents) > 0
+        rows = (hits & self.allowed).any(axis=1)
+        stacked = _stacked({name: values[rows] for name, values in evidence.items()}, evidence)
+        return Choices(stacked, self.allowed[rows], hits[rows])
+
+    def outcomes(self, shares: Floats, right: Matrix) -> tuple[Floats, Floats]:
+        """What `trust` can learn from the tags that have a right parent."""
+        placed = right.sum(axis=1) > 0
+        return self._first(shares)[placed], _at_best(cells(right, self.parents), shares)[placed]
 
     def calibrated(self, shares: Floats, trust: Ranker) -> Floats:
         """Probabilities, in the same proportions within each tag's row."""
-        first = trust.probabilities(self.first_choices(shares)) / (shares.max(axis=1) + 1e-9)
-        return np.asarray(shares * first[:, None])
+        factors = trust.probabilities(self._first(shares)) / (shares.max(axis=1) + 1e-9)
+        return np.asarray(shares * factors[:, None])
 
-    def _evidence(self, name: str, rankers: Mapping[str, Ranker]) -> tuple[list[str], Floats]:
-        portrait, evidence = self.portrait, dict(self.pair_evidence)
-        if name != "pairs":
-            shares = self.play("pairs", rankers)
-            guesses = as_matrix(self.parents, shares * (shares > 0.01))
-            if name == "known":
-                edges, neighbours = self.known, portrait.nearest(self.known.sum(axis=1) > 0)
-            else:
-                edges, neighbours = guesses, portrait.neighbours
-            evidence |= portrait.family_evidence(edges, neighbours, guesses, self.parents)
-        return list(evidence), np.stack(list(evidence.values()), axis=-1, dtype=np.float32)
+    def _first(self, shares: Floats) -> Floats:
+        evidence = self.pair_evidence | {"share": np.log((shares + 0.01) / (1.01 - shares))}
+        return _at_best(_stacked(evidence, TRUST_INPUTS), shares)
+
+
+def _at_best(values: Floats, shares: Floats) -> Floats:
+    return np.asarray(values[np.arange(len(values)), shares.argmax(axis=1)])
+
+
+def _stacked(evidence: Evidence, names: Iterable[str]) -> Floats:
+    return np.stack([evidence[name] for name in names], axis=-1, dtype=np.float32)
