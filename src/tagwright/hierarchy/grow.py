@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from tagwright.compute.arrays import Ints
 from tagwright.corpus import Corpus, Document
+from tagwright.encoders import Encoder
 from tagwright.errors import InputError
 from tagwright.formats.decisions import Edge
 from tagwright.hierarchy.forest import best_forest, cycles
@@ -18,13 +19,10 @@ from tagwright.hierarchy.knowledge import links, reach
 from tagwright.hierarchy.proposals import Proposals, Request
 from tagwright.hierarchy.tree import Tag, Tree
 from tagwright.hierarchy.trends import between, history
-from tagwright.hierarchy.usage import Usage
+from tagwright.hierarchy.usage import Usage, among
 from tagwright.progress import log
+from tagwright.ranking import Ranker
 from tagwright.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from tagwright.encoders import Encoder
-    from tagwright.ranking import Ranker
 
 
 class Method(NamedTuple):
@@ -58,8 +56,8 @@ def grow_hierarchy(
     min_users: int | None = None,
     since: str | None = None,
     until: str | None = None,
-    encoder: "Encoder | None" = None,
-    rankers: "Mapping[str, Ranker] | None" = None,
+    encoder: Encoder | str | bool = False,
+    rankers: Mapping[str, Ranker] | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
 ) -> Tree:
@@ -80,7 +78,7 @@ def grow_hierarchy(
         raise InputError(f"--method {method} needs --knowledge that relates some of these tags.")
     rejected = usage.pairs(edge.pair for edge in decisions if edge.status == Edge.REFUSAL)
     decided = usage.pairs(edge.pair for edge in accepted)
-    known = np.concatenate([decided, usage.known[~_among(usage.known, rejected)]])
+    known = np.concatenate([decided, usage.known[~among(usage.known, rejected)]])
     usage = replace(usage, known=_without_cycles(known, usage))
     request = Request(
         kind.min_score if min_score is None else min_score,
@@ -117,9 +115,9 @@ def arrange(
     with threadpool_limits(1, "blas"):  # so that no sum depends on the number of threads
         propose = pkgutil.resolve_name(f"{__package__}.{method.propose}")
         proposals: Proposals = propose(usage, request)
-    fixed = usage.known if method.keeps_knowledge else usage.known[_among(usage.known, decided)]
+    fixed = usage.known if method.keeps_knowledge else usage.known[among(usage.known, decided)]
     pairs = np.stack([proposals.children, proposals.parents], axis=1)
-    barred = _among(pairs, request.rejected) | np.isin(proposals.children, request.roots)
+    barred = among(pairs, request.rejected) | np.isin(proposals.children, request.roots)
     barred |= usage.uses[proposals.children] == 0  # the top of a taxonomy stays at the top
     gains = np.where(barred, 0, proposals.scores.astype(np.float64) - request.min_score + 1e-9)
     chosen = best_forest(proposals.children, proposals.parents, gains, fixed, len(usage))
@@ -127,7 +125,7 @@ def arrange(
         pair: Edge(**_ends(usage, pair), status="known", score=1.0, reason="in the knowledge base")
         for pair in map(tuple, fixed.tolist())
     }
-    for position, is_known in zip(chosen, _among(pairs[chosen], usage.known), strict=True):
+    for position, is_known in zip(chosen, among(pairs[chosen], usage.known), strict=True):
         pair = tuple(pairs[position].tolist())
         edges[pair] = Edge(
             **_ends(usage, pair),
@@ -140,11 +138,6 @@ def arrange(
 
 def _ends(usage: Usage, pair: Sequence[int]) -> dict[str, Any]:
     return {"narrower": usage.names[pair[0]], "broader": usage.names[pair[1]]}
-
-
-def _among(pairs: Ints, others: Ints) -> Ints:
-    as_one = np.array([1 << 32, 1])
-    return np.isin(pairs @ as_one, others @ as_one)
 
 
 def _without_cycles(edges: Ints, usage: Usage) -> Ints:
@@ -160,7 +153,9 @@ def _without_cycles(edges: Ints, usage: Usage) -> Ints:
             above.setdefault(child, []).append(parent)
         kept.append((child, parent))
     if dropped:
-        log.warning(f"Known edges left out to avoid cycles: {len(dropped):,}, such as {dropped[0]}.")
+        log.warning(
+            f"Known edges left out to avoid cycles: {len(dropped):,}, such as {dropped[0]}."
+        )
     return np.array(kept, np.int64).reshape(-1, 2)
 
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from tagwright.encoders import Encoder
-    from tagwright.ranking import Ranker
+from tagwright.encoders import Encoder
+from tagwright.ranking import Ranker
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +17,8 @@ class Request:
     roots: Sequence[int] = ()
     context: int | None = None
     rejected: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
-    encoder: "Encoder | None" = None
-    rankers: "Mapping[str, Ranker] | None" = None  # in place of the built-in ones
+    encoder: Encoder | str | bool = False  # an encoder, its name, or True for the default one
+    rankers: Mapping[str, Ranker] | None = None  # in place of the built-in ones
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
 

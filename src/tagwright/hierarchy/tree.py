@@ -1,13 +1,15 @@
 """A hierarchy of tags, and what differs between two."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
 
 import msgspec
 
+from tagwright.files import PathLike
 from tagwright.formats.decisions import Edge
+from tagwright.formats.knowledge_bases import read_knowledge, tree_rows
 from tagwright.hierarchy.knowledge import links
 from tagwright.hierarchy.naming import spelling_key
 from tagwright.vocabulary import Vocabulary
@@ -36,11 +38,6 @@ class Tree:
     tags: dict[str, Tag]  # by name, commonest first
     edges: list[Edge]  # without those that the user rejected
     periods: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, edges: Iterable[Edge]) -> Self:
-        edges = [edge for edge in edges if edge.status != Edge.REFUSAL]
-        return cls({name: Tag(name) for edge in edges for name in edge.pair}, edges)
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
@@ -90,10 +87,27 @@ class Tree:
         return f"<Tree of {len(self.tags):,} tags and {len(self.edges):,} edges>"
 
 
+def read_tree(path: PathLike, language: str | None = None) -> Tree:
+    """Read a tree.tsv, or any knowledge base."""
+    if (rows := tree_rows(path)) is not None:
+        edges = [edge for edge in rows if edge.status != Edge.REFUSAL and all(edge.pair)]
+        return Tree({name: Tag(name) for edge in edges for name in edge.pair}, edges)
+    source = read_knowledge(path, language)
+    claims = Counter(concept.label for concept in source.concepts)
+    names, tags = {}, {}
+    for concept in source.concepts:
+        name = concept.label if concept.label and claims[concept.label] == 1 else concept.id
+        names[concept.id] = name
+        tags[name] = Tag(concept.label or name, concept=concept.id, synonyms=concept.synonyms)
+    edges = [Edge(names.get(a, a), names.get(b, b), status="known") for a, b in source.edges]
+    return Tree({name: Tag(name) for edge in edges for name in edge.pair} | tags, edges)
+
+
 def compare_trees(before: Tree, after: Tree) -> list[Change]:
     """What became of each tag's parents. Spelling makes no difference."""
     old, new = (
-        links((spelling_key(edge.narrower), edge) for edge in tree.edges) for tree in (before, after)
+        links((spelling_key(edge.narrower), edge) for edge in tree.edges)
+        for tree in (before, after)
     )
     changes = []
     for key, edges in (old | new).items():

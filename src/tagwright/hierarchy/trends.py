@@ -34,7 +34,9 @@ def between(corpus: Corpus, since: str | None, until: str | None) -> Corpus:
     dates = corpus.dates[np.isfinite(corpus.dates)].astype("M8[s]").astype("M8[D]")
     if not len(dates):
         raise InputError("--since and --until need dates. Name their column with --date-column.")
-    raise InputError(f"No document is of that period. They date from {dates.min()} to {dates.max()}.")
+    raise InputError(
+        f"No document is of that period. They date from {dates.min()} to {dates.max()}."
+    )
 
 
 def history(usage: Usage) -> History:

@@ -88,7 +88,9 @@ class Usage:
         if (number := self.find(tag)) is not None:
             return number
         close = get_close_matches(tag, self.labels)
-        advice = f"Did you mean {' or '.join(close)}?" if close else "Lower --min-count if it is rare."
+        advice = (
+            f"Did you mean {' or '.join(close)}?" if close else "Lower --min-count if it is rare."
+        )
         raise InputError(f"{tag!r} is not among the {len(self):,} tags to arrange. {advice}")
 
     def pairs(self, edges: Iterable[tuple[str, str]]) -> Ints:
@@ -131,6 +133,12 @@ class Usage:
     def carriers(self) -> Matrix:
         """Tags by resources, with a one wherever the resource carries the tag."""
         return self.resources.sign().T.tocsr()
+
+
+def among(pairs: Ints, others: Ints) -> Ints:
+    """Which rows of two tags are also rows of `others`."""
+    as_one = np.array([1 << 32, 1])
+    return np.isin(pairs @ as_one, others @ as_one)
 
 
 def edge_matrix(pairs: Ints, n_tags: int) -> Matrix:

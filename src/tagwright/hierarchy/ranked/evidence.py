@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagwright.compute.arrays import Floats, Ints
+from tagwright.encoders import Encoder
 from tagwright.hierarchy.ranked.company import Company
 from tagwright.hierarchy.ranked.meaning import Meaning
 from tagwright.hierarchy.ranked.names import Names
@@ -26,9 +27,6 @@ from tagwright.hierarchy.ranked.pairs import (
 from tagwright.hierarchy.usage import Matrix, Usage
 from tagwright.text.stems import Lexicon, detect_languages
 
-if TYPE_CHECKING:
-    from tagwright.encoders import Encoder
-
 Evidence = dict[str, Floats]  # by name: a row for each tag, and a column for each candidate
 
 _CANDIDATES = 96
@@ -45,7 +43,7 @@ class Portrait:
     meaning: Meaning | None
 
     @classmethod
-    def of(cls, usage: Usage, encoder: "Encoder | None") -> Self:
+    def of(cls, usage: Usage, encoder: Encoder | None) -> Self:
         sample = " ".join([*usage.corpus.titles[:2000], *usage.corpus.texts[:200]])
         lexicon = Lexicon(detect_languages(sample.split()))
         meaning = Meaning.of(usage.labels, encoder) if encoder else None

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats
+from tagwright.encoders import Encoder
 from tagwright.hierarchy.ranked.pairs import standard, unit
-
-if TYPE_CHECKING:
-    from tagwright.encoders import Encoder
 
 # Model-written. The step from the first words to the second is a direction, "more general", in
 # the space of any encoder.
@@ -40,7 +38,7 @@ class Meaning:
     generality: Floats
 
     @classmethod
-    def of(cls, labels: Sequence[str], encoder: "Encoder") -> Self:
+    def of(cls, labels: Sequence[str], encoder: Encoder) -> Self:
         labels = [re.sub(r"[_-]+", " ", label) for label in labels]
         plain = encoder.encode(labels)
         framed = encoder.encode(list(map(_AS_PARENT.format, labels)))

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
+from tagwright.encoders import load_encoder
 from tagwright.hierarchy.proposals import Proposals, Request
 from tagwright.hierarchy.ranked.choice import Choices, fit_choice, scores_of
 from tagwright.hierarchy.ranked.doubts import plausibility
@@ -35,7 +36,10 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         name: Ranker.built_in(__package__, built_in_name(name, bool(request.encoder)))
         for name in RANKERS
     }
-    portrait = Portrait.of(usage, request.encoder)
+    encoder = request.encoder
+    if isinstance(encoder, str | bool) and encoder:
+        encoder = load_encoder(None if encoder is True else encoder)
+    portrait = Portrait.of(usage, encoder or None)
     contest = Contest.of(portrait, usage.known, request.rejected)
     shares = contest.shares(rankers["unaided"], contest.pair_evidence)
     scores = contest.calibrated(shares, rankers["trust"])

@@ -1,0 +1,107 @@
+"""Reading edges from whichever kind of knowledge base holds them."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+from tagwright.errors import InputError
+from tagwright.files import PathLike
+from tagwright.formats.decisions import Edge, read_rows
+from tagwright.formats.delimited import find_dialect
+from tagwright.formats.detection import RDF_SUFFIXES
+from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
+from tagwright.formats.spreadsheet import unguard
+from tagwright.formats.vocabularies import read_vocabulary
+from tagwright.vocabulary import Vocabulary
+
+_NARROWER = "narrower child hyponym instance subcategory subtopic sub".split()
+_BROADER = "broader parent hypernym".split()
+_EITHER = "tag name term concept category topic".split()  # whichever end the other is not
+_OWN_FILES = {"variant", "tag"}, {"narrower", "broader"}
+_ID = re.compile(r"<[^<>\s]+>|\w+://\S+")
+_RDF = re.compile(r"\s*(#.*\s+)*(@prefix\s|@base\s|PREFIX\s|<\?xml|<rdf:|<\S+>\s+(a|<\S+>)\s+\S)")
+_LEAST_STRENGTH = 5  # of an edge of Microsoft Concept Graph, as published
+
+
+def read_knowledge(path: PathLike, language: str | None = None) -> Vocabulary:
+    """Read what `read_vocabulary` does, two columns of tags, or Microsoft Concept Graph's table."""
+    path = Path(path)
+    name = display_name(path)
+    with open_text(path) as file:
+        head = file.read(HEAD) + file.readline()
+        if "rdf:about" in head and ' lang="' in head:
+            from tagwright.formats.skos import read_skos
+
+            return read_skos(_mended_ccs(head + read_whole(file, name)), name, language)
+        is_rdf = format_suffix(path) in (*RDF_SUFFIXES, ".xml") or _RDF.match(head)
+        edges = None if is_rdf or not head.strip() else _table_edges(head, file, name)
+    return read_vocabulary(path, language=language) if edges is None else Vocabulary(edges=edges)
+
+
+def tree_rows(path: PathLike) -> list[Edge] | None:
+    """The rows of a tree.tsv, rejected ones included, or None for any other file."""
+    with open_text(Path(path)) as file:
+        words = set(re.findall(r"\w+", file.readline(HEAD).lower()))
+    return read_rows(Edge, path) if {"narrower", "broader", "status"} <= words else None
+
+
+def _mended_ccs(text: str) -> str:
+    """ACM's file writes `lang` for `xml:lang`, and a concept's id as each of the paths to it."""
+    text = re.sub(r'(<skos:\w+) lang="', r'\1 xml:lang="', text)
+    return re.sub(r'(rdf:(?:about|resource)=")(?:\d{8}\.)+(?=\d{8}")', r"\1", text)
+
+
+def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | None:
+    """None for a table that is one of the vocabulary files."""
+    reader = find_dialect(head, {})[0].reader(chain(head.splitlines(keepends=True), rest))
+    rows: Iterator[list[str]] = (
+        [unguard(cell).strip() for cell in row] for row in reader if "".join(row).strip()
+    )
+    first = next(rows, [""])
+    header = [cell.lower() for cell in first]
+    if "uri" in header or any(set(header) >= own for own in _OWN_FILES):
+        return None
+    if ends := _named_columns(header):
+        pairs = (tuple([*row, *[""] * len(header)][column] for column in ends) for row in rows)
+        return [(narrower, broader) for narrower, broader in pairs if narrower and broader]
+    if _ID.fullmatch(first[0]) and not _ID.fullmatch([*first, ""][1]):
+        return None  # Annif's ids and labels
+    is_concept_graph, edges = len(first) == 3 and first[2].isdecimal(), []
+    for row in chain([first], rows):
+        if is_concept_graph and len(row) == 3 and row[2].isdecimal():
+            if int(row[2]) >= _LEAST_STRENGTH:
+                edges.append((row[1], row[0]))
+        elif is_concept_graph or any(row[2:]):
+            raise _unreadable(f"{name}, line {reader.line_num:,}")
+        elif len(row) > 1 and row[0] and row[1]:  # a top concept has no second cell
+            edges.append((row[0], row[1]))
+    if not edges and not is_concept_graph:
+        raise _unreadable(name)
+    return edges
+
+
+def _named_columns(header: list[str]) -> tuple[int, int] | None:
+    words = [set(re.findall(r"[a-z]+", cell)) for cell in header]
+
+    def find(names: list[str], taken: int | None = None) -> int | None:
+        found = (n for name in names for n, own in enumerate(words) if name in own and n != taken)
+        return next(found, None)
+
+    # `child psychology` is a tag, and `parent_tag` a heading.
+    if sum(bool(own) and own <= {*_NARROWER, *_BROADER, *_EITHER} for own in words) < 2:
+        return None
+    narrower, broader = find(_NARROWER), find(_BROADER)
+    if narrower is None and broader is None:
+        return None
+    narrower = find(_EITHER, broader) if narrower is None else narrower
+    broader = find(_EITHER, narrower) if broader is None else broader
+    return None if narrower is None or broader is None else (narrower, broader)
+
+
+def _unreadable(place: str) -> InputError:
+    return InputError(
+        f"{place}: expected a narrower and a broader tag, or else Microsoft Concept Graph's "
+        "concept, instance and count. In any other table, head two columns narrower and broader."
+    )

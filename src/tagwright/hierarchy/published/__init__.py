@@ -1,0 +1,1 @@
+"""The topic-model method of Dong, Wang, Coenen and Huang (2020). It needs the `topics` extra."""
