@@ -18,7 +18,7 @@ def most_co_used(usage: Usage, _: Request) -> Proposals:
 
 
 def set_inclusion(usage: Usage, _: Request) -> Proposals:
-    """Schmitz: the narrowest tag that is on nearly all of a tag's resources, and not the reverse."""
+    """Schmitz: the narrowest tag on nearly all of a tag's resources, but not vice versa."""
     children, parents, both, items = _pairs(usage.carriers)
     covers = (both >= _INCLUDED * items[children]) & (both < _INCLUDED * items[parents])
     return _where(covers, children, parents, both / items[parents], "share of the parent")

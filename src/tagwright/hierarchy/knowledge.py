@@ -8,6 +8,7 @@ from tagwright.hierarchy.naming import Naming
 from tagwright.vocabulary import Vocabulary
 
 Node = TypeVar("Node", bound=Hashable)
+End = TypeVar("End")
 
 LARGEST_TAXONOMY = 5000  # edges; a larger source is a reference to look tags up in
 _LONGEST_LOOKUP = 3  # steps from a tag to the one above it; longer paths drift off the subject
@@ -42,7 +43,7 @@ def kept_edges(naming: Naming, tags: set[str]) -> tuple[list[tuple[str, str]], d
     return [(tag, above) for tag in sorted(tags) for above in _nearest(tag, parents, tags)], {}
 
 
-def links(edges: Iterable[tuple[Node, Node]]) -> dict[Node, list[Node]]:
+def links(edges: Iterable[tuple[Node, End]]) -> dict[Node, list[End]]:
     """Where the edges from each node lead."""
     found = defaultdict(list)
     for start, end in edges:

@@ -1,6 +1,7 @@
 """A tree as one HTML page."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tagwright.files import PathLike
 from tagwright.hierarchy.tree import Tree
@@ -12,13 +13,13 @@ _RISING = 20
 def write_tree_page(tree: Tree, path: PathLike) -> None:
     steps = list(tree.walk())
     # How much deeper the next row is: 1 opens a branch, and less than 0 closes some.
-    descents = [later[0] - step[0] for step, later in zip(steps, [*steps[1:], (0,)], strict=False)]
+    descents = [later - depth for depth, later in pairwise([*(step[0] for step in steps), 0])]
     write_page(
         path,
         "tree.html",
         title="Tag hierarchy",
         tree=tree,
-        rows=zip(steps, descents, strict=False),
+        rows=zip(steps, descents, strict=True),
         rising=tree.rising[:_RISING],
         line=_line,
     )

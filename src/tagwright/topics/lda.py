@@ -68,7 +68,7 @@ def fit_topics(
     alpha = 50 / n_topics if alpha is None else alpha
     model = tomotopy.LDAModel(k=n_topics, alpha=alpha, eta=beta, seed=seed)
     model.optim_interval = 0  # keep the prior symmetric
-    for row in np.flatnonzero(bags.lengths):
+    for row in np.flatnonzero(bags.lengths).tolist():
         words, counts = bags.row(row)
         model.add_doc(list(map(str, np.repeat(words, counts.astype(np.int64)).tolist())))
     for run in track("Finding topics", runs := slices(sweeps, _SWEEPS_PER_REPORT), len(runs)):

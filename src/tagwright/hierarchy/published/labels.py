@@ -17,7 +17,7 @@ def distant_labels(usage: Usage, topics: Topics, threshold: float, seed: int) ->
     The negatives are the positives reversed, and as many other candidates at random.
     """
     edges, candidates = direct_edges(usage), set()
-    modelled = topics.counts.any(axis=1)
+    modelled = topics.counts.sum(axis=1) > 0
     for source in usage.naming.sources:
         keys = {key for edge in keyed_edges(usage.naming, source) for key in edge}
         matched = np.array([n for key, n in usage.numbers.items() if key in keys], np.int64)

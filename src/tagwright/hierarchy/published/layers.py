@@ -43,7 +43,7 @@ def layers(study: Study, classifier: "Classifier", root: int, request: Request) 
     from tagwright.hierarchy.published.classifiers import confidence
 
     context = root if request.context is None else request.context
-    pool = _eligible(study, study.features.topics.counts.any(axis=1).nonzero()[0], root, context)
+    pool = _eligible(study, np.flatnonzero(study.features.topics.counts.sum(1)), root, context)
     latest = [(root, context)]
     while latest:
         rows = [(tag, *above) for above in latest for tag in _eligible(study, pool, *above)]
@@ -55,7 +55,7 @@ def layers(study: Study, classifier: "Classifier", root: int, request: Request) 
         scores = confidence(classifier, values)
         best = best_of_each(instances[:, 0], scores)
         best = best[scores[best] > request.min_score]
-        layer = [Link(*instances[row].tolist(), scores[row]) for row in best]
+        layer = [Link._make([*instances[row].tolist(), scores[row]]) for row in best]
         yield from layer
         pool = np.setdiff1d(pool, instances[best, 0])
         if len(pool) < study.settings.least_pool:

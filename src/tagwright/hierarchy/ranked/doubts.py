@@ -9,24 +9,32 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
+from tagwright.hierarchy.ranked.pairs import at_best, cells
 from tagwright.hierarchy.usage import numbered
 
 _YEAR = re.compile(r"(?:1[89]|20)(\d)\d")
 _DECADE = re.compile(r"(?:1[89]|20)?(\d)0['’]?s")
-_DOUBTED = 0.3
+_DOUBTED, _WRONG = 0.3, 0.01
+_CLEAR_AFFINITY = 1.5  # four or five times as often as by chance
+_CLEAR_MEANING = 0.35
 
 
-def plausibility(portrait: Portrait, evidence: Evidence, parents: Ints) -> Floats:
-    """A factor from 0 to 1 for each candidate."""
+def doubted(scores: Floats, portrait: Portrait, evidence: Evidence, parents: Ints) -> Floats:
+    """The scores, lowered where there is reason."""
     named = (evidence["contains"] + evidence["compound"]) > 0
-    uses = portrait.usage.uses + 1
+    scores = scores * _numbers(portrait.usage.labels, parents, named)
+    scores *= np.where(evidence["not inside"] < 0, _WRONG, 1)  # `rock` under `indie rock`
     # `male vocalists` and `female vocalists` are two kinds of one thing.
-    siblings = evidence["same head"] & ~named & (uses[parents] < 3 * uses[:, None])
-    # `seen live` is beside `rock` as often as everything else is.
-    by_chance = (evidence["affinity"] < 0.3) & ~named & (evidence.get("meaning", 0) < 0.3)
-    inside = evidence["not inside"] < 0
-    factor = _DOUBTED ** (1.0 * siblings + by_chance + 2 * inside)
-    return np.asarray(factor * _numbers(portrait.usage.labels, parents, named))
+    uses = portrait.usage.uses + 1
+    siblings = evidence["same head"] & (uses[parents] < 3 * uses[:, None])
+    # `seen live` is beside `rock` hardly more often than everything else is.
+    bond = np.maximum(
+        cells(portrait.company.affinity, parents) / _CLEAR_AFFINITY,
+        evidence.get("meaning", 0) / _CLEAR_MEANING,
+    )
+    faith = np.where(named, 1, np.where(siblings, _DOUBTED, np.clip(bond**2, _DOUBTED, 1)))
+    # The runner-up to a doubtful choice is no better, so the whole row sinks.
+    return np.asarray(scores * at_best(faith, scores)[:, None])
 
 
 def _numbers(labels: list[str], parents: Ints, named: Ints) -> Floats:
@@ -39,4 +47,4 @@ def _numbers(labels: list[str], parents: Ints, named: Ints) -> Floats:
     shapes = numbered(re.sub(r"\d+", "0", label) for label in labels)
     in_decade = (years[:, None] >= 0) & (years[:, None] == decades[parents])
     wrong = (shapes[parents] == shapes[:, None]) | ((is_date[parents] | is_date[:, None]) & ~named)
-    return np.where(wrong & ~in_decade, 0.01, 1)
+    return np.where(wrong & ~in_decade, _WRONG, 1)

@@ -106,7 +106,6 @@ class Portrait:
             "neighbours' confidence": np.sqrt(
                 product_cells(self.neighbours, company.confidence, parents)
             ),
-            "affinity": np.minimum(cells(company.affinity, parents), 1),
             "inclusion": product_cells(shares(company.affinity), company.together.sign(), parents),
             "topics": dots(company.topics, company.topics, parents),
             "ends with": cells(names.ends_with, parents),
@@ -117,23 +116,26 @@ class Portrait:
         }
         if self.meaning:
             vectors, as_parent = self.meaning.vectors, self.meaning.as_parent
+            around = unit(company.affinity @ vectors)
             evidence |= {
                 "meaning": dots(vectors, vectors, parents),
                 "as parent": dots(vectors, as_parent, parents),
-                "its company": dots(unit(company.affinity @ vectors), as_parent, parents),
+                "its company": dots(around, as_parent, parents),
+                "its wider company": dots(unit(company.affinity @ around), as_parent, parents),
                 "their company": dots(vectors, unit(company.confidence.T @ vectors), parents),
             }
         return evidence
 
     def family_evidence(self, edges: Matrix, guesses: Matrix, parents: Ints) -> Evidence:
-        """What the known edges of other tags say. A tag's own are left out, so they can be learned."""
+        """What the known edges say. A tag's own are left out, so that they can be learned."""
         own = cells(edges, parents)
         n_children = np.maximum(edges.sum(axis=0)[parents] - own, 0)
         placed = edges.sum(axis=1) > 0
 
         def likeness(vectors: Floats) -> Floats:
             to_itself = own * (vectors * vectors).sum(axis=1)[:, None]
-            return (dots(vectors, edges.T @ vectors, parents) - to_itself) / (n_children + 1)
+            to_all = dots(vectors, edges.T @ vectors, parents)
+            return np.asarray((to_all - to_itself) / (n_children + 1))
 
         words = self.names.words()
         overlap = product_cells(words, csr_array(words.T @ edges), parents)

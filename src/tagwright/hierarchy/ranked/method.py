@@ -11,9 +11,9 @@ from tagwright.compute.arrays import Floats, Ints
 from tagwright.encoders import load_encoder
 from tagwright.hierarchy.proposals import Proposals, Request
 from tagwright.hierarchy.ranked.choice import Choices, fit_choice, scores_of
-from tagwright.hierarchy.ranked.doubts import plausibility
+from tagwright.hierarchy.ranked.doubts import doubted
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
-from tagwright.hierarchy.ranked.pairs import as_matrix, cells, softmax
+from tagwright.hierarchy.ranked.pairs import as_matrix, at_best, cells, softmax
 from tagwright.hierarchy.ranked.reasons import explain
 from tagwright.hierarchy.usage import Matrix, Usage, edge_matrix
 from tagwright.ranking import Ranker, fit_ranker
@@ -43,7 +43,7 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
     contest = Contest.of(portrait, usage.known, request.rejected)
     shares = contest.shares(rankers["unaided"], contest.pair_evidence)
     scores = contest.calibrated(shares, rankers["trust"])
-    scores *= plausibility(portrait, contest.pair_evidence, contest.parents)
+    scores = doubted(scores, portrait, contest.pair_evidence, contest.parents)
     if len(usage.known):
         # A taxonomy of cheeses says nothing about where knives belong.
         in_taxonomy = np.isin(np.arange(len(usage)), usage.known)
@@ -111,7 +111,7 @@ class Contest:
     def outcomes(self, shares: Floats, right: Matrix) -> tuple[Floats, Floats]:
         """What `trust` can learn from the tags that have a right parent."""
         placed = right.sum(axis=1) > 0
-        return self._first(shares)[placed], _at_best(cells(right, self.parents), shares)[placed]
+        return self._first(shares)[placed], at_best(cells(right, self.parents), shares)[placed]
 
     def calibrated(self, shares: Floats, trust: Ranker) -> Floats:
         """Probabilities, in the same proportions within each tag's row."""
@@ -120,11 +120,7 @@ class Contest:
 
     def _first(self, shares: Floats) -> Floats:
         evidence = self.pair_evidence | {"share": np.log((shares + 0.01) / (1.01 - shares))}
-        return _at_best(_stacked(evidence, TRUST_INPUTS), shares)
-
-
-def _at_best(values: Floats, shares: Floats) -> Floats:
-    return np.asarray(values[np.arange(len(values)), shares.argmax(axis=1)])
+        return at_best(_stacked(evidence, TRUST_INPUTS), shares)
 
 
 def _stacked(evidence: Evidence, names: Iterable[str]) -> Floats:

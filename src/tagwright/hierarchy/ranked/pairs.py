@@ -61,6 +61,11 @@ def dots(left: Floats, right: Floats, partners: Ints) -> Floats:
     )
 
 
+def at_best(values: Floats, scores: Floats) -> Floats:
+    """Each tag's value for its highest-scoring partner."""
+    return np.asarray(values[np.arange(len(values)), scores.argmax(axis=1)])
+
+
 def shares(matrix: Matrix) -> Matrix:
     """Each row as shares of its sum."""
     return csr_array(matrix / np.maximum(matrix.sum(axis=1), 1e-9)[:, None])

@@ -45,7 +45,7 @@ def evaluate_relations(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
 ) -> RelationScores:
-    """Score each feature set with each classifier. A pair of tags stays on one side of the split."""
+    """Score each feature set with each classifier. No pair of tags straddles the split."""
     usage = Usage.of(Corpus.of(documents), knowledge, min_count)
     study = Study.of(usage, settings or {}, seed)
     has_edge = np.isin(study.pairs, study.pairs[study.truth])

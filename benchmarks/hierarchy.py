@@ -1,0 +1,109 @@
+"""Measure `tagwright hierarchy` on the evaluation data.
+
+    python benchmarks/hierarchy.py DATA [parents] [speed] [relations] [ontology]
+
+`parents` is the share of tags whose chosen parent is a reference one. The rankers are fitted anew
+for each task, on the other tasks alone.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+import tagwright
+from tagwright.cli.terminal import show_table
+from tagwright.encoders import load_encoder
+from tagwright.hierarchy.grow import grow_hierarchy
+from tagwright.hierarchy.ranked.training import Task, fit_rankers
+from tagwright.hierarchy.scoring import evaluate_ontology
+
+BASELINES = ["inclusion", "centrality", "rules", "co-use"]
+CITEULIKE, OPENCS = "folksonomy/citeulike-a.jsonl.gz", "knowledge/opencs.ttl.gz"
+
+
+def read_tasks(data):
+    return {
+        folder.name: (
+            tagwright.read(folder / "items.jsonl.gz"),
+            tagwright.read_vocabulary(folder / "reference.tsv"),
+        )
+        for folder in sorted((data / "hierarchy").iterdir())
+    }
+
+
+def systems(tasks):
+    """Each method's name, and its options for each task."""
+    for method in BASELINES:
+        yield method, {name: {"method": method} for name in tasks}
+    for encoder in False, load_encoder():
+        lessons = {name: Task.of(*task, encoder or None) for name, task in tasks.items()}
+        options = {}
+        for name in tasks:
+            rankers = fit_rankers([task for other, task in lessons.items() if other != name])
+            options[name] = {"encoder": encoder, "rankers": rankers}
+        yield "ranked --encoder" if encoder else "ranked", options
+
+
+def accuracy(corpus, reference, known, options):
+    knowledge = tagwright.Vocabulary(edges=[edge for edge in reference.edges if edge[0] in known])
+    asked = {edge for edge in reference.edges if edge[0] not in known}
+    tree = grow_hierarchy(corpus, knowledge=knowledge, min_score=0, **options)
+    return sum(edge.pair in asked for edge in tree.edges) / len({tag for tag, _ in asked})
+
+
+def parents(data):
+    tasks, unaided, aided = read_tasks(data), [], []
+    for system, options in systems(tasks):
+        alone, helped = [], []
+        for name, (corpus, reference) in tasks.items():
+            tags = sorted({tag for tag, _ in reference.edges})
+            alone.append(accuracy(corpus, reference, set(), options[name]))
+            halves = set(tags[::2]), set(tags[1::2])
+            helped.append(fmean(accuracy(corpus, reference, h, options[name]) for h in halves))
+        for table, scores in (unaided, alone), (aided, helped):
+            table.append([system, *(f"{score:.3f}" for score in [*scores, fmean(scores)])])
+    show_table([["no knowledge", *tasks, "mean"], *unaided])
+    show_table([["every second tag known", *tasks, "mean"], *aided])
+
+
+def command(*arguments, **options):
+    subprocess.run([sys.executable, "-m", "tagwright", *arguments], check=True, **options)
+
+
+def speed(data):
+    for options in [], ["--encoder"], ["--knowledge", data / OPENCS]:
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            arguments = [data / CITEULIKE, "-o", Path(folder, "tree.tsv"), *options]
+            command("hierarchy", *arguments, capture_output=True)
+            print(f"{time.perf_counter() - start:5.1f} s", *options[:1])
+
+
+def relations(data):
+    command("tree", "relations", data / CITEULIKE, "--knowledge", data / OPENCS)
+
+
+def ontology(data):
+    corpus, reference = tagwright.read(data / CITEULIKE), tagwright.read_vocabulary(data / OPENCS)
+    methods = {name: options["citeulike-opencs"] for name, options in systems(read_tasks(data))}
+    methods["topics"] = {"method": "topics"}
+    columns = ["precision", "recall", "f", "edge_precision", "coverage", "f_with_coverage"]
+    rows = []
+    for name, options in methods.items():
+        scores = evaluate_ontology(corpus, reference, **options)
+        rows.append([name, *(f"{getattr(scores, column):.3f}" for column in columns)])
+    show_table([[f"{scores.roots} roots", *columns], *rows])
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (parents, speed, relations, ontology)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)
