@@ -1,0 +1,231 @@
+import csv
+import json
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import pytest
+from corpora import write_jsonl
+from taxonomies import EDGES, items, pairs, repeated
+
+import tagwright
+from tagwright import InputError
+from tagwright.formats.knowledge_bases import read_knowledge
+from tagwright.hierarchy.tree import read_tree
+
+AWKWARD = ['</script><img src=x> "&lt;" \\', "=1+2", "bell\x07\x1b[2J", "é 雨"]
+
+
+@pytest.fixture
+def data(tmp_path):
+    awkward = [item for tag in AWKWARD for item in repeated(12, tag, "tea")]
+    return write_jsonl(tmp_path / "items.jsonl", items() + awkward)
+
+
+@pytest.fixture
+def grown(run, data):
+    def grown(name, *options):
+        run("hierarchy", data, "-o", data.with_name(name), *options)
+        return data.with_name(name)
+
+    return grown
+
+
+def rows_of(path, delimiter="\t"):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def test_the_terminal_shows_the_tree(run, tmp_path):
+    documents = repeated(5, "rye", "bread", "food") + repeated(9, "bread", "food")
+    documents += repeated(6, "\x1b[2J", "food") + repeated(20, "food")
+    result = run("hierarchy", write_jsonl(tmp_path / "a.jsonl", documents), "--method", "inclusion")
+    assert result.stdout.splitlines() == [
+        "food  (40)",
+        "├─ bread  (14)  new 0.35",
+        "│  └─ rye  (5)  new 0.36",
+        "└─ \\u001b[2J  (6)  new 0.15",
+    ]
+
+
+def test_the_table_is_a_vocabulary_and_holds_no_formula(grown):
+    path = grown("tree.tsv")
+    rows = rows_of(path)
+    assert list(rows[0]) == ["narrower", "broader", "score", "status", "reason"]
+    assert "'=1+2" in [row["narrower"] for row in rows]
+    assert set(tagwright.read_vocabulary(path).edges) == {*EDGES, *((t, "tea") for t in AWKWARD)}
+
+
+def test_running_again_keeps_the_users_decisions(grown):
+    path = grown("tree.tsv")
+    edited = []
+    for line in path.read_text("utf-8").splitlines(keepends=True):
+        if line.startswith("cod\t"):
+            line = line.replace("\tnew\t", "\trejected\t")
+        if not line.startswith("brie\t"):
+            edited.append(line.replace("plum\tfruit", "plum\tstone fruit"))
+    path.write_text("".join(edited), "utf-8")
+    for _ in range(2):
+        other = grown("tree.ttl", "-o", path, "--min-score", 0)
+        for tree in map(read_tree, [path, other]):
+            assert tree.parents["plum"] == ["stone fruit"]
+            assert tree.parents["cod"] != ["fish"]
+            assert tree.parents["brie"] != ["cheese"]
+    assert ("cod", "fish") not in pairs(read_tree(grown("next.tsv", "--knowledge", path)))
+
+
+@pytest.mark.parametrize("name", ["tree.ttl", "tree.rdf", "tree.nt"])
+def test_another_library_reads_the_skos(grown, name):
+    rdflib = pytest.importorskip("rdflib")
+    graph, skos = rdflib.Graph().parse(grown(name, "--label-language", "de")), rdflib.SKOS
+    labels = {
+        uri: graph.value(uri, skos.prefLabel) for uri in graph[: rdflib.RDF.type : skos.Concept]
+    }
+    edges = {(str(labels[a]), str(labels[b])) for a, b in graph[: skos.broader :]}
+    assert edges >= {*EDGES, (AWKWARD[0], "tea"), ("é 雨", "tea")}
+    assert {label.language for label in labels.values()} == {"de"}
+
+
+def test_skos_keeps_the_uris_of_known_concepts(grown, tmp_path):
+    (tmp_path / "subjects.tsv").write_text("<http://example.org/7>\tFish\n")
+    vocabulary = tagwright.read_vocabulary(
+        grown("tree.ttl", "--knowledge", tmp_path / "subjects.tsv")
+    )
+    assert ("urn:tagwright:tag:cod", "http://example.org/7") in vocabulary.edges
+
+
+def test_graphviz_draws_the_tags_as_text(grown):
+    if not shutil.which("dot"):
+        pytest.skip("Graphviz is not installed")
+    graph = json.loads(subprocess.check_output(["dot", "-Tjson", grown("tree.dot")]))
+    drawn = {step.get("text") for node in graph["objects"] for step in node["_ldraw_"]}
+    assert {AWKWARD[0], "cod"} <= drawn
+    assert len(graph["edges"]) == len(EDGES) + len(AWKWARD)
+
+
+class Page(HTMLParser):
+    """Each tag's name, with the number of branches that it lies in."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.elements, self.depths, self.depth = [], {}, 0
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append(tag)
+        self.depth += tag == "ul"
+
+    def handle_endtag(self, tag):
+        self.depth -= tag == "ul"
+
+    def handle_data(self, data):
+        if self.elements[-1:] == ["b"] and data.strip():
+            self.depths[data] = self.depth
+
+
+def test_the_page_nests_the_tags_as_text(grown):
+    path = grown("tree.html")
+    page = Page(path)
+    assert (page.depths["tea"], page.depths[AWKWARD[0]], page.depth) == (1, 2, 0)
+    assert "img" not in page.elements
+    assert "together on 12 of 12 items" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("tree.png", "must end in"), ("nowhere/tree.tsv", "does not exist"), ("items.jsonl", "input")],
+)
+def test_a_bad_output_is_refused(run, data, name, message):
+    assert message in run("hierarchy", data, "-o", data.parent / name, status=2).stderr
+
+
+def test_two_trees_are_compared_edge_by_edge(run, tmp_path):
+    before, after = tmp_path / "before.tsv", tmp_path / "after.csv"
+    before.write_text("cod\tfish\nTrip Hop\tjazz\nplum\tfruit\n")
+    after.write_text("narrower,broader\ncod,Fish\ntrip-hop,electronic\nbrie,cheese\n")
+    changes = json.loads(run("tree", "diff", before, after, "--format", "json").stdout)
+    assert {change["tag"].lower().replace("-", " "): change["change"] for change in changes} == {
+        "cod": "kept",
+        "trip hop": "moved",
+        "plum": "removed",
+        "brie": "added",
+    }
+    assert "1 kept, 1 moved, 1 added, 1 removed" in run("tree", "diff", before, after).stdout
+
+
+def test_a_saved_tree_is_shown_and_converted_even_with_a_cycle(run, tmp_path):
+    (path := tmp_path / "tree.tsv").write_text("cod\tfish\nfish\tcod\n")
+    assert len(run("tree", "show", path).stdout.splitlines()) == 3
+    run("tree", "show", path, "-o", tmp_path / "tree.ttl")
+    assert pairs(read_tree(tmp_path / "tree.ttl")) == {("cod", "fish"), ("fish", "cod")}
+
+
+CCS = """<?xml version="1.0" encoding="UTF-8"?>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+    xmlns:skos="http://www.w3.org/2004/02/skos/core#">
+  <skos:Concept rdf:about="10000001"><skos:prefLabel lang="en">white fish</skos:prefLabel>
+    <skos:narrower rdf:resource="10000001.10000002"/></skos:Concept>
+  <skos:Concept rdf:about="10000001.10000002"><skos:prefLabel lang="en">cod</skos:prefLabel>
+    </skos:Concept>
+  <skos:Concept rdf:about="10000003.10000002"><skos:prefLabel lang="en">cod</skos:prefLabel>
+    </skos:Concept>
+</rdf:RDF>"""
+CATEGORY, SKOS = "<http://dbpedia.org/resource/Category:", "<http://www.w3.org/2004/02/skos/core#"
+DBPEDIA = "# started 2015-10-01\n" + "".join(
+    f"{CATEGORY}{name}> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> {SKOS}Concept> .\n"
+    f'{CATEGORY}{name}> {SKOS}prefLabel> "{name.replace("_", " ")}"@en .\n'
+    for name in ("cod", "white_fish")
+) + f"{CATEGORY}cod> {SKOS}broader> {CATEGORY}white_fish> .\n"  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("plain.tsv", "cod\twhite fish\nwhite fish\t\n"),
+        ("plain.csv", 'cod,"white fish"\r\n'),
+        ("headed.csv", "Parent;Child\nwhite fish;cod\n"),
+        ("wide.csv", "id,name,parent_name\n1,white fish,\n2,cod,white fish\n"),
+        ("data-concept-instance-relations.txt", "white fish\tcod\t812\ncolour\tcod\t4\n"),
+        ("acm_ccs.xml", CCS),
+        ("skos_categories_en.ttl", DBPEDIA),
+    ],
+)
+def test_each_kind_of_knowledge_base_is_read(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert pairs(read_tree(tmp_path / name)) == {("cod", "white fish")}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a\tb\nc\td\te\n", "line 2: expected"), ("just words\n", "expected"), ("", "empty")],
+)
+def test_an_unreadable_knowledge_base_is_named(tmp_path, text, message):
+    (tmp_path / "kb.tsv").write_text(text)
+    with pytest.raises(InputError, match=f"kb.tsv.*{message}"):
+        read_knowledge(tmp_path / "kb.tsv")
+
+
+def test_new_edges_are_rated_and_tallied(run, grown, tmp_path):
+    (known := tmp_path / "known.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in EDGES))
+    tree, sheet = grown("tree.tsv", "--knowledge", known), tmp_path / "sheet.csv"
+    run("tree", "sheet", tree, "-o", sheet)
+    assert "may hold ratings" in run("tree", "sheet", tree, "-o", sheet, status=2).stderr
+    assert {row["narrower"].lstrip("'") for row in rows_of(sheet, ",")} == set(AWKWARD)
+    assert "No edge has a rating" in run("tree", "tally", sheet, status=2).stderr
+    heading, *lines = sheet.read_text("utf-8").splitlines()
+
+    def rated(ratings):
+        rows = [line + rating.strip() for line, rating in zip(lines, ratings, strict=True)]
+        (path := tmp_path / f"{ratings}.csv").write_text("\n".join([heading, *rows]), "utf-8")
+        return path
+
+    sheets = rated("2210"), rated("221 "), rated("2010")
+    assert json.loads(run("tree", "tally", *sheets, "--format", "json").stdout) == {
+        "edges": 4,
+        "raters": 3,
+        "shares": {"subsumption": 5 / 12, "related": 3 / 12, "unrelated": 3 / 12, "unsure": 1 / 12},
+        "accepted": 2,
+        "fleiss_kappa": pytest.approx((2 / 3 - 44 / 144) / (1 - 44 / 144)),
+        "free_marginal_kappa": pytest.approx((2 / 3 - 1 / 4) / (3 / 4)),
+    }
+    assert "line 3: '7' is not a rating" in run("tree", "tally", rated("2710"), status=2).stderr
