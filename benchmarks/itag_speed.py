@@ -125,7 +125,7 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--precision", default="auto", choices=["auto", "float32", "bfloat16"])
     arguments = parser.parse_args()
-    examples = Examples.of(tagwright.read(arguments.data), tagwright.Vocabulary(), [])
+    examples = Examples.for_training(tagwright.read(arguments.data), tagwright.Vocabulary(), [])
     print(f"{open_device('auto')}, {torch.get_num_threads()} threads")
     training_speed(examples, arguments.precision)
     search_cost(examples, "paper", PAPER)

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 import tagwright
-from tagwright.ranking import fit_ranker
 from tagwright.compute import sparse
 from tagwright.metrics import find_hits
+from tagwright.ranking import fit_ranker
 from tagwright.taggers import deep, fast
 from tagwright.taggers.base import Query
 from tagwright.taggers.deep.embedder import Embedder

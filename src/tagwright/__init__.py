@@ -4,15 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tagwright.cleaning import clean as clean
     from tagwright.corpus import Corpus as Corpus
     from tagwright.corpus import Document as Document
     from tagwright.errors import InputError as InputError
     from tagwright.errors import ModelFileError as ModelFileError
     from tagwright.errors import TagwrightError as TagwrightError
+    from tagwright.evaluation.audit import audit as audit
     from tagwright.evaluation.evaluate import Evaluation as Evaluation
     from tagwright.evaluation.evaluate import evaluate as evaluate
     from tagwright.formats import read as read
     from tagwright.formats import read_vocabulary as read_vocabulary
+    from tagwright.hierarchy.grow import grow_hierarchy as grow_hierarchy
     from tagwright.taggers.base import Tagger as Tagger
     from tagwright.taggers.registry import load as load
     from tagwright.taggers.registry import train as train
@@ -32,7 +35,10 @@ _HOMES = {
     "Tagger": "taggers.base",
     "TagwrightError": "errors",
     "Vocabulary": "vocabulary",
+    "audit": "evaluation.audit",
+    "clean": "cleaning",
     "evaluate": "evaluation.evaluate",
+    "grow_hierarchy": "hierarchy.grow",
     "load": "taggers.registry",
     "read": "formats",
     "read_vocabulary": "formats",

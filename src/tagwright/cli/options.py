@@ -38,7 +38,7 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
         raise click.UsageError(f"{output} is also an input. Choose another name for the output.")
 
 
-def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Fail now rather than after the work."""
     if path is not None and not path.parent.is_dir():
         raise click.BadParameter(f"the folder {path.parent} does not exist.")
@@ -48,7 +48,7 @@ def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path 
 def output(help_text: str) -> Callable[[Command], Command]:
     kind = click.Path(dir_okay=False, path_type=Path)
     return click.option(
-        "-o", "--output", type=kind, required=True, callback=_writable, help=help_text
+        "-o", "--output", type=kind, required=True, callback=writable, help=help_text
     )
 
 

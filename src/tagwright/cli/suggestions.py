@@ -18,11 +18,13 @@ _SHADES = (230, 229, 222, 215, 208)  # of the terminal's 256 colours: pale yello
 
 
 class Printer:
-    def __init__(self, style: str, *, explained: bool, several: bool) -> None:
+    def __init__(self, style: str, *, explained: bool, ancestors: bool, several: bool) -> None:
         self.style, self.explained, self.several = style, explained, several
+        self.ancestors = ancestors
         self.table = csv.writer(sys.stdout, lineterminator="\n")
         if style == "csv":
-            self.table.writerow(["id", "tag", "score", "label"] + ["words", "reasons"] * explained)
+            optional = ["words", "reasons"] * explained + ["ancestors"] * ancestors
+            self.table.writerow(["id", "tag", "score", "label", *optional])
 
     def show(self, batch: Corpus, found: Sequence[list[Suggestion]]) -> None:
         for row, (id_, suggestions) in enumerate(zip(batch.ids, found, strict=True)):
@@ -42,9 +44,10 @@ class Printer:
     def _show_csv(self, id_: str, suggestions: list[Suggestion]) -> None:
         rows = [
             [id_, one.tag, f"{one.score:.4f}", one.label or "", *_csv_cells(one.explanation)]
+            + ["; ".join(one.ancestors)] * self.ancestors
             for one in suggestions
         ]
-        no_tags = [id_] + [""] * (3 + 2 * self.explained)
+        no_tags = [id_] + [""] * (3 + 2 * self.explained + self.ancestors)
         self.table.writerows([guard(printable(cell)) for cell in row] for row in rows or [no_tags])
 
 
@@ -53,6 +56,8 @@ def show_suggestions(
 ) -> None:
     for one in suggestions:
         show(f"{indent}{one.score:.2f}  " + (f"{one.label}  <{one.tag}>" if one.label else one.tag))
+        if one.ancestors:
+            show(f"{indent}        under: {', '.join(one.ancestors)}")
         if one.explanation is None:
             continue
         if one.explanation.words:

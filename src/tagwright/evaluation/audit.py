@@ -54,7 +54,7 @@ def audit(
 ) -> Audit:
     """Check each tagged document against a model that was trained on the others."""
     vocabulary = vocabulary or Vocabulary()
-    examples = Examples.of(Corpus.of(documents), vocabulary, ignore_tags)
+    examples = Examples.for_training(Corpus.of(documents), vocabulary, ignore_tags)
     if len(examples) < _FEWEST_DOCUMENTS:
         raise InputError(
             f"An audit needs at least {_FEWEST_DOCUMENTS} tagged documents, "

@@ -47,10 +47,14 @@ def read_skos(text: str, name: str, language: str | None) -> Vocabulary:
             if wording := label.value.strip():
                 names[uri].append((order(kind, _code(label)), wording))
     retired = {uri for uri, flag in facts[_DEPRECATED] if flag.value in ("true", "1")}
+    notes = [note for kind in ("scopeNote", "definition") for note in facts[SKOS + kind]]
+    described = {uri: note.value for uri, note in notes if _language(_code(note)) in (language, "")}
     concepts = []
     for uri in ids:
         label, *synonyms = dict.fromkeys([one for _, one in sorted(names[uri])]) or [""]
-        concepts.append(Concept(uri, label or None, tuple(synonyms), uri in retired))
+        concepts.append(
+            Concept(uri, label or None, tuple(synonyms), uri in retired, described.get(uri))
+        )
     edges = [(uri, parent.value) for uri, parent in facts[SKOS + "broader"]]
     edges += [(child.value, uri) for uri, child in facts[SKOS + "narrower"]]
     return Vocabulary(concepts, edges=[(a, b) for a, b in edges if a in ids and b in ids])

@@ -100,6 +100,7 @@ class Tagger(ABC):
         user: str | None = None,
         date: Date = None,
         explain: bool = False,
+        ancestors: bool = False,
     ) -> list[Suggestion]:
         """Suggest tags for one text, best first.
 
@@ -113,7 +114,13 @@ class Tagger(ABC):
         if date is not None:
             document = msgspec.structs.replace(document, date=date)
         return self.suggest_many(
-            [document], top=top, min_score=min_score, given=given, exclude=exclude, explain=explain
+            [document],
+            top=top,
+            min_score=min_score,
+            given=given,
+            exclude=exclude,
+            explain=explain,
+            ancestors=ancestors,
         )[0]
 
     def suggest_many(
@@ -126,6 +133,7 @@ class Tagger(ABC):
         exclude: Sequence[str] = (),
         build_on_tags: bool = False,
         explain: bool = False,
+        ancestors: bool = False,
     ) -> list[list[Suggestion]]:
         """As `suggest`, for each document. With `build_on_tags`, its own tags count as given."""
         _check_request(top, min_score, given, exclude)
@@ -139,6 +147,8 @@ class Tagger(ABC):
             )
             ranking = select(self.score(query), query.given, excluded, top, min_score)
             found = self._suggestions(ranking)
+            if ancestors:
+                found = [list(map(self._with_ancestors, row)) for row in found]
             return (
                 _with_explanations(found, self.explain(query, ranking.tags)) if explain else found
             )
@@ -203,6 +213,9 @@ class Tagger(ABC):
             return sparse.empty(len(batch))
         chosen = [[*given, *(own if build_on_tags else ())] for own in batch.tags]
         return self.record.tags.number(chosen)
+
+    def _with_ancestors(self, one: Suggestion) -> Suggestion:
+        return msgspec.structs.replace(one, ancestors=self.record.tags.ancestors(one.tag))
 
     def _suggestions(self, ranking: Ranking) -> list[list[Suggestion]]:
         shown = ranking.tags >= 0

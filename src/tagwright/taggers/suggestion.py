@@ -55,3 +55,4 @@ class Suggestion(
     score: float
     label: str | None = None
     explanation: Explanation | None = None
+    ancestors: tuple[str, ...] = ()  # broader tags, nearest first

@@ -77,6 +77,7 @@ class TagSet:
                 wordings[numbers[0]].append(variant)
         return wordings
 
+    @cached_property
     def parents(self) -> Sparse:
         """For each tag, the numbers of its broader tags."""
         broader: list[set[int]] = [set() for _ in self.names]
@@ -84,6 +85,15 @@ class TagSet:
             for number in self.find([narrower]):
                 broader[number].update(set(self.find([parent])) - {number})
         return from_lists([sorted(numbers) for numbers in broader])
+
+    def ancestors(self, tag: str) -> tuple[str, ...]:
+        """The labels or names of a tag's broader tags, nearest first."""
+        line = self.find([tag])
+        for number in line:  # it grows as it is walked, and no cycle can make it endless
+            line += [
+                parent for parent in self.parents.row(number)[0].tolist() if parent not in line
+            ]
+        return tuple(self.labels[number] or self.names[number] for number in line[1:])
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -12,7 +12,9 @@ import Stemmer
 
 from tagwright.compute.arrays import Ints
 from tagwright.compute.table import KeyTable
-from tagwright.text.words import Words
+from tagwright.corpus import Corpus
+from tagwright.errors import InputError
+from tagwright.text.words import Words, split_words
 
 # Common words that tell each language from the others in this table.
 _MARKERS = {
@@ -53,6 +55,20 @@ def detect_languages(words: Sequence[str]) -> list[str]:
     }
     second = max(others, key=others.__getitem__)
     return ranked[:1] + [second] * (others[second] > sum(counts[word] for word in main) / 4)
+
+
+def choose_languages(corpus: Corpus, language: str) -> list[str]:
+    """The stemmers for a `language` setting, which may be "auto" or "none"."""
+    if language == "none":
+        return []
+    if language in Stemmer.algorithms():
+        return [language]
+    if language != "auto":
+        known = ", ".join(["auto", "none", *Stemmer.algorithms()])
+        raise InputError(f"There is no stemmer for {language!r}. The languages are: {known}.")
+    sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 1000))
+    words = split_words(sample.titles, [text[:300] for text in sample.texts])
+    return detect_languages(words.spellings(np.arange(len(words.keys))))
 
 
 @dataclass(eq=False)

@@ -1,12 +1,16 @@
 """tagwright learn"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tagwright.cli import options
 from tagwright.cli.terminal import show
 from tagwright.files import locked
+
+if TYPE_CHECKING:
+    from tagwright.formats import ReadOptions
 
 
 @click.command()
@@ -15,12 +19,14 @@ from tagwright.files import locked
 @click.option("--rejected", multiple=True, type=options.READABLE, help="Documents with wrong tags.")
 @click.option("--forget-tag", multiple=True, metavar="TAG", help="A tag to remove from the model.")
 @click.option("--forget-user", multiple=True, metavar="ID", help="A user's history to remove.")
+@options.reading
 def learn(
     model: Path,
     data: tuple[Path, ...],
     rejected: tuple[Path, ...],
     forget_tag: tuple[str, ...],
     forget_user: tuple[str, ...],
+    reading: "ReadOptions",
 ) -> None:
     """Teach a model more tagged documents, without the corpus that it was trained on.
 
@@ -35,7 +41,7 @@ def learn(
         raise click.UsageError("Give DATA, --rejected, --forget-tag or --forget-user.")
     import tagwright
 
-    corpus, refused = tagwright.read(*data), tagwright.read(*rejected)
+    corpus, refused = tagwright.read(*data, **reading), tagwright.read(*rejected, **reading)
     with locked(model):
         tagger = tagwright.load(model)
         before = tagger.record

@@ -4,13 +4,16 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tagwright.cli import options
 from tagwright.cli.terminal import note
 from tagwright.progress import track
+
+if TYPE_CHECKING:
+    from tagwright.formats import ReadOptions
 
 _MOST_REPORTED = 500  # documents; a browser struggles with many more
 
@@ -26,14 +29,16 @@ _MOST_REPORTED = 500  # documents; a browser struggles with many more
 @click.option("--build-on-tags", is_flag=True, help="Treat the documents' own tags as given.")
 @click.option("--user", metavar="ID", help="The author, where a document names none.")
 @click.option("--explain", is_flag=True, help="Show the words and evidence behind each tag.")
+@click.option("--ancestors", is_flag=True, help="Show each tag's broader tags.")
 @click.option(
     "--report",
     type=click.Path(dir_okay=False, path_type=Path),
-    callback=options._writable,
+    callback=options.writable,
     metavar="FILE.html",
     help="Also write a heat map of the words behind each tag.",
 )
 @click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@options.reading
 def suggest(
     model: Path,
     text: str | None,
@@ -41,6 +46,7 @@ def suggest(
     user: str | None,
     report: Path | None,
     style: str,
+    reading: "ReadOptions",
     **request: Any,
 ) -> None:
     """Suggest tags for a TEXT, or for the documents of --input.
@@ -64,8 +70,10 @@ def suggest(
 
     tagger = load(model)
     _note_unknown([tag for tag in request["given"] + request["exclude"] if not tagger.knows(tag)])
-    batches = read_batches(*inputs) if text is None else iter([Corpus.of([text])])
-    printer = Printer(style, explained=request["explain"], several=text is None)
+    batches = read_batches(*inputs, **reading) if text is None else iter([Corpus.of([text])])
+    printer = Printer(
+        style, explained=request["explain"], ancestors=request["ancestors"], several=text is None
+    )
     reported: list[tuple[Document, list[Suggestion]]] = []
     total = 0
     for batch in batches if sys.stdout.isatty() else track("Suggesting", batches):

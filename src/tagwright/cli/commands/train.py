@@ -10,11 +10,12 @@ from tagwright.cli import options
 from tagwright.cli.terminal import note, show
 
 if TYPE_CHECKING:
+    from tagwright.formats import ReadOptions
     from tagwright.taggers.base import Tagger
 
 
 @click.command()
-@options.data
+@click.argument("data", nargs=-1, type=options.READABLE)
 @options.output("The model file to write.")
 @click.option("--model", default="fast", metavar="NAME", show_default=True, help="Kind of model.")
 @options.vocabulary
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--ignore-tag", multiple=True, metavar="GLOB", help="Tags to leave out.")
 @options.seed
 @options.settings
+@options.reading
 def train(
     data: tuple[Path, ...],
     output: Path,
@@ -31,16 +33,19 @@ def train(
     ignore_tag: tuple[str, ...],
     seed: int,
     settings: dict[str, str],
+    reading: "ReadOptions",
 ) -> None:
     """Learn from tagged documents and save a model.
 
     A neural model keeps its progress in a .checkpoint file beside the output. If it is stopped, run
-    the same command again to resume.
+    the same command again to resume. The deep model can also start from --vocabulary alone.
 
     \b
     Example:
       tagwright train posts.jsonl -o posts.tagwright --ignore-tag duplicate --ignore-tag 'status-*'
     """
+    if not data and not vocabulary:
+        raise click.UsageError("Give the DATA to learn from.")
     import tagwright
     from tagwright.taggers.neural.launch import process_rank
 
@@ -48,7 +53,7 @@ def train(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     started = time.perf_counter()
     tagger = tagwright.train(
-        tagwright.read(*data),
+        tagwright.read(*data, **reading),
         model,
         vocabulary=tagwright.read_vocabulary(*vocabulary, language=label_language),
         ignore_tags=ignore_tag,

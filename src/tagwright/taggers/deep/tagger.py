@@ -99,7 +99,7 @@ class DeepTagger(FastTagger):
         folds, head = plan_folds(examples, settings.held_out, seed), None
         try:
             if _wants_finetuning(settings, examples):
-                require("finetune", "torch", "transformers")
+                require("finetune", "torch")
                 from tagwright.taggers.deep.finetuning import finetune
 
                 # One fold only: the reranker must learn from documents new to the encoder.
@@ -158,9 +158,7 @@ def _choose_encoder(course: Course) -> str:
 def _wants_finetuning(settings: DeepSettings, examples: Examples) -> bool:
     if settings.finetune is not None:
         return settings.finetune and len(examples) > 0
-    if len(examples) < _FEWEST_TO_FINETUNE or not (
-        find_spec("torch") and find_spec("transformers")
-    ):
+    if len(examples) < _FEWEST_TO_FINETUNE or not find_spec("torch"):
         return False
     import torch
 

@@ -63,7 +63,7 @@ class Course:
             weights = fit_scorers(features, plan_lessons(truth, rivals, n_tags), scout)
             rivals = np.hstack([rivals, nearest_tags(features, weights, n_tags, count)])
         lessons = plan_lessons(truth, rivals, n_tags)
-        parents = examples.tags.parents()
+        parents = examples.tags.parents
         return cls(
             examples,
             settings,

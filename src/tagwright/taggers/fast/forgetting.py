@@ -24,7 +24,7 @@ def keep_tags(
         centroids=knowledge.centroids.keeping(kept),
         typical=knowledge.typical[kept],
         usage=Usage(usage.documents, *counts),
-        parents=tags.parents(),
+        parents=tags.parents,
         histories=replace(histories, tags=histories.tags.keeping(kept)),
         trends=replace(trends, counts=trends.counts.keeping(kept), n_tags=len(tags)),
     )

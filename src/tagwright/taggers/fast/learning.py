@@ -52,7 +52,7 @@ def learn(
     if new_names:
         lesson_features = sparse.stack([features, reader.read_names(new_names[n_known:])])
         truth = sparse.stack([truth, sparse.from_lists([[t] for t in range(n_known, n_tags)])])
-        knowledge = replace(knowledge, parents=accepted.tags.parents())
+        knowledge = replace(knowledge, parents=accepted.tags.parents)
 
     n_features = len(reader.space)
     squares = sparse.padded(memory.squares, n_features) + lesson_features.square_sums(n_features)

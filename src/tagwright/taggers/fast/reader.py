@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-import Stemmer
 
 from tagwright.compute import sparse
 from tagwright.compute.sparse import Sparse
 from tagwright.corpus import Corpus
-from tagwright.errors import InputError
 from tagwright.progress import track
 from tagwright.taggers.fast.names import Mentions, Phrases, main_names, name_parts
 from tagwright.text.features import HEADING, STEM, FeatureSpace, Occurrences, list_features
-from tagwright.text.stems import Lexicon, detect_languages
+from tagwright.text.stems import Lexicon, choose_languages
 from tagwright.text.words import Words, split_words
 
 Wordings = Sequence[Sequence[str]]  # by tag: its names, the main one first
@@ -41,7 +39,7 @@ class Reader:
         The features have a row for each document and then one for each tag's names.
         """
         names = _name_words(wordings)
-        lexicon = Lexicon(_languages(corpus, language))
+        lexicon = Lexicon(choose_languages(corpus, language))
         name_stems = lexicon.learn(names)
         mentions: list[Sparse] = []
         phrases = Phrases.of(wordings, lexicon)
@@ -108,16 +106,3 @@ def _name_words(wordings: Wordings) -> Words:
 def _name_parts(wordings: Wordings, lexicon: Lexicon, space: FeatureSpace) -> Sparse:
     main = _name_words([own[:1] for own in wordings])
     return name_parts(space.weigh(_features(main, lexicon)), space)
-
-
-def _languages(corpus: Corpus, language: str) -> list[str]:
-    if language == "none":
-        return []
-    if language in Stemmer.algorithms():
-        return [language]
-    if language != "auto":
-        known = ", ".join(["auto", "none", *Stemmer.algorithms()])
-        raise InputError(f"There is no stemmer for {language!r}. The languages are: {known}.")
-    sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 1000))
-    words = split_words(sample.titles, [text[:300] for text in sample.texts])
-    return detect_languages(words.spellings(np.arange(len(words.keys))))

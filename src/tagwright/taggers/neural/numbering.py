@@ -15,9 +15,8 @@ from tagwright.errors import InputError
 from tagwright.progress import track
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.names import Mentions, Phrases, main_names
-from tagwright.taggers.fast.reader import _languages
 from tagwright.taggers.neural.settings import WordSettings
-from tagwright.text.stems import Lexicon
+from tagwright.text.stems import Lexicon, choose_languages
 from tagwright.text.words import Words, split_words
 
 PADDING, UNKNOWN, FIRST_WORD = range(3)
@@ -72,7 +71,7 @@ class Numbering:
     def fit(cls, examples: Examples, settings: WordSettings) -> Self:
         corpus, wordings = examples.corpus, examples.tags.wordings()
         lexicon, batches, read = (
-            Lexicon(_languages(corpus, settings.language)),
+            Lexicon(choose_languages(corpus, settings.language)),
             corpus.batches(),
             [],
         )
