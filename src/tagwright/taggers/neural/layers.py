@@ -31,7 +31,7 @@ class Attention(nn.Module):
 
     def forward(self, keys: Tensor, queries: Tensor, mask: Tensor) -> Tensor:
         """From [document, place, ...] and [document, query, ...] to [document, query, place]."""
-        # tanh x = 2 sigmoid 2x - 1. A sigmoid is several times quicker, and the softmax drops the 1.
+        # tanh x = 2 sigmoid 2x - 1. A sigmoid is far quicker, and the softmax cancels the 1.
         sums = torch.add(2 * self.asks(queries)[:, :, None], keys[:, None], alpha=2).sigmoid_()
         scores = (sums * (2 * self.weighs).to(sums.dtype)).sum(3).float()
         return scores.masked_fill(~mask[:, None], -torch.inf).softmax(2)

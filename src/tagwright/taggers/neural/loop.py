@@ -30,7 +30,7 @@ from tagwright.taggers.neural.checkpoint import (
 from tagwright.taggers.neural.launch import checkpoint_path, process_count, process_rank
 from tagwright.taggers.neural.settings import TrainingSettings
 
-_FEWEST_TO_HOLD_OUT = 5
+_FEWEST_TO_HOLD_OUT = 10
 _FEWEST_STEPS = 16  # per epoch: a small corpus gets smaller batches
 _POOL = 16  # batches whose documents are sorted by size together
 _WARM_UP = 0.03  # of the run
