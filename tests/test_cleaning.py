@@ -108,6 +108,7 @@ def test_different_things_never_merge(tags):
 
 def test_other_languages_and_versions_are_not_even_doubtful():
     assert clean(tag_list({"c": 9, "c++": 30, "c#": 2, "python-2": 1, "python-3": 50})) == []
+    assert clean(tag_list({"World War I": 1, "World War II": 9, "plan a": 1, "plan b": 9})) == []
 
 
 @pytest.mark.parametrize(

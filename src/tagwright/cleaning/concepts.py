@@ -67,8 +67,8 @@ class Concepts:
         return rows
 
     def _may_join(self, variant: int, target: int) -> bool:
-        leader, keys = self.leaders[target], self.forms.keys
-        if are_rivals(keys[variant], keys[leader]):
+        leader = self.leaders[target]
+        if are_rivals(self.forms, variant, leader):
             return False
         pairs = product(self.members[variant], self.members[leader]) if self._apart else ()
         return not any(theirs in self._apart.get(ours, ()) for ours, theirs in pairs)

@@ -35,6 +35,7 @@ _BRITISH = re.compile(
     r"(?<=\w{3}[iy])s(?=e|ation|ing)|(?<=\w{3}o)u(?=r)|(?<=\w{3}el)l(?=ing|ed|er)"
 )
 _SIGNS = re.compile(r"[+#*]|-+$")
+_SERIAL = re.compile(r"[a-z]|[ivx]{2,4}")
 _NUMBERS = re.compile(r"\d+")
 _UNOPPOSED, _SLIGHT = -0.4, 0.1
 _RARE = 5
@@ -50,8 +51,12 @@ class Rule(NamedTuple):
     ratio_needed: float = 1
 
 
-def are_rivals(first: str, second: str) -> bool:
-    """Whether two keys are like `python2` and `python3`, or like `c` and `c++`."""
+def are_rivals(forms: Forms, variant: int, target: int) -> bool:
+    """Names in a series, as `python 2` and `python 3` or `type i` and `type ii`; `c` and `c++`."""
+    odd = _odd_words(forms, variant, target)
+    if len(odd) == 1 and all(map(_SERIAL.fullmatch, odd[0])) and len(forms.words[variant]) > 1:
+        return True
+    first, second = forms.keys[variant], forms.keys[target]
     if _SIGNS.sub("", first) == _SIGNS.sub("", second):
         return first != second
     ours, theirs = (_NUMBERS.findall(key.partition(" ")[2] or key) for key in (first, second))

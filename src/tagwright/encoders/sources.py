@@ -117,6 +117,7 @@ def _download(name: str, revision: str | None) -> None:
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    hub.model_info(name, revision=revision)  # fails at once with no network; listing would retry
     listing = hub.list_repo_tree(name, revision=revision, recursive=True)
     sizes = {file.path: file.size for file in listing if isinstance(file, hub.RepoFile)}
     files = _needed(name, sizes)
