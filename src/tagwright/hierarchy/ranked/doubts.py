@@ -1,0 +1,50 @@
+"""Kinds of edge that the evidence favours and that a person would not draw.
+
+Reference taxonomies hold no years, opinions or chores, so the rankers cannot learn these.
+"""
+
+import re
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints
+from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
+from tagwright.hierarchy.ranked.pairs import at_best, cells
+from tagwright.hierarchy.usage import numbered
+
+_YEAR = re.compile(r"(?:1[89]|20)(\d)\d")
+_DECADE = re.compile(r"(?:1[89]|20)?(\d)0['’]?s")
+_DOUBTED, _WRONG = 0.3, 0.01
+_CLEAR_AFFINITY = 1.5  # four or five times as often as by chance
+_CLEAR_MEANING = 0.35
+
+
+def doubted(scores: Floats, portrait: Portrait, evidence: Evidence, parents: Ints) -> Floats:
+    """The scores, lowered where there is reason."""
+    named = (evidence["contains"] + evidence["compound"]) > 0
+    scores = scores * _numbers(portrait.usage.labels, parents, named)
+    scores *= np.where(evidence["not inside"] < 0, _WRONG, 1)  # `rock` under `indie rock`
+    # `male vocalists` and `female vocalists` are two kinds of one thing.
+    uses = portrait.usage.uses + 1
+    siblings = evidence["same head"] & (uses[parents] < 3 * uses[:, None])
+    # `seen live` is beside `rock` hardly more often than everything else is.
+    bond = np.maximum(
+        cells(portrait.company.affinity, parents) / _CLEAR_AFFINITY,
+        evidence.get("meaning", 0) / _CLEAR_MEANING,
+    )
+    faith = np.where(named, 1, np.where(siblings, _DOUBTED, np.clip(bond**2, _DOUBTED, 1)))
+    # The runner-up to a doubtful choice is no better, so the whole row sinks.
+    return np.asarray(scores * at_best(faith, scores)[:, None])
+
+
+def _numbers(labels: list[str], parents: Ints, named: Ints) -> Floats:
+    """`90s` is not under `80s`, nor `python-3` under `python-2`. A year is only in its decade."""
+    years, decades = (
+        np.array([int(found[1]) if (found := kind.fullmatch(label)) else -1 for label in labels])
+        for kind in (_YEAR, _DECADE)
+    )
+    is_date = (years >= 0) | (decades >= 0)
+    shapes = numbered(re.sub(r"\d+", "0", label) for label in labels)
+    in_decade = (years[:, None] >= 0) & (years[:, None] == decades[parents])
+    wrong = (shapes[parents] == shapes[:, None]) | ((is_date[parents] | is_date[:, None]) & ~named)
+    return np.where(wrong & ~in_decade, _WRONG, 1)
