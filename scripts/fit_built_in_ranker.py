@@ -35,7 +35,8 @@ SAMPLES = [
     (25, None, 16), (25, 2, 8), (25, 6, 10), (100, None, 6), (100, 3, 3), (100, 20, 5),
     (500, None, 2), (500, 8, 1), (500, 50, 1), (2500, None, 1), (2500, 30, 1), (15_000, None, 1),
 ]  # fmt: skip
-COLD_STARTS = [None, None, None, 3, 3, 8, 8, 8, 20, 20, 60, 60]  # likewise the tags to keep
+TINY = [(size, n_tags) for size in (2, 3, 5, 8, 14) for n_tags in (1, 2, 2, 3, 3, 5, None) * 4]
+COLD = [(0, n_tags) for n_tags in (None, None, None, 3, 3, 8, 8, 8, 20, 20, 60, 60)]
 HELD_OUT = 2000
 MOST_TO_ENCODE = 15_000
 
@@ -51,6 +52,8 @@ def draw(whole, size, n_tags, random):
         rows = random.permutation(rows)
     rows = rows[random.integers(max(1, len(rows) - size)) :][:size]
     tags = [[names[number] for number in truth.row(row)[0]] for row in rows]
+    if n_tags and random.random() < 0.2:  # some collections put one tag on everything
+        tags = [[*own, "post"] for own in tags]
     # Half the time a vocabulary also lists tags that the sample has no example of.
     listed = {tag for own in tags for tag in own}
     if not n_tags and random.random() < 0.5:
@@ -78,21 +81,24 @@ def gather_rows(folder, embedder):
             witness_of = Study.of(examples, embedder, False).witness if embedder else None
             if trials := rehearse(course, folds, seed, witness_of):
                 yield thin_out(trials, seed)
-    for seed, n_tags in enumerate(COLD_STARTS if embedder else ()):
-        yield thin_out(start_cold(draw(whole, 150, n_tags, random), embedder, seed), seed)
+    for seed, (size, n_tags) in enumerate(TINY + COLD * bool(embedder)):
+        examples = draw(whole, size + (30 if size else 150), n_tags, random)
+        yield thin_out(start_small(examples, size, embedder, seed), seed)
 
 
-def start_cold(examples, embedder, seed):
-    """Trials of a model that knows the tags' names and no document."""
+def start_small(examples, size, embedder, seed):
+    """Trials of a model that has `size` documents, too few to hold any out, or only tags' names."""
     tags = examples.tags
     concepts = [tags.vocabulary.by_id.get(tag) or tagwright.Concept(tag) for tag in tags.names]
-    tags = replace(tags, vocabulary=tagwright.Vocabulary(concepts))
-    names_only = Examples.of(examples.corpus.take([]), tags)
-    course = Course.prepare(names_only, DeepSettings(), seed)
-    witness = Study.of(names_only, embedder, False).witness(np.empty(0, bool))
-    query = Query(examples.corpus, sparse.empty(len(examples)), None)
-    case = course.teach(np.empty(0, bool)).examine(query, witness)
-    rows, hits = np.arange(len(examples)), find_hits(case.candidates, examples.truth)
+    vocabulary = tagwright.Vocabulary(concepts if not size else tags.vocabulary.concepts)
+    few = Examples.for_training(examples.corpus.take(slice(0, size)), vocabulary, [], True)
+    course = Course.prepare(few, DeepSettings() if embedder else FastSettings(), seed)
+    studied = np.ones(len(few), bool)
+    witness = Study.of(few, embedder, False).witness(studied) if embedder else None
+    # People try such a model on its own documents too.
+    corpus = examples.corpus.take(slice(max(size - 2, 0), len(examples)))
+    case = course.teach(studied).examine(Query(corpus, sparse.empty(len(corpus)), None), witness)
+    rows, hits = np.arange(len(corpus)), find_hits(case.candidates, few.tags.number(corpus.tags))
     return Trials(rows, rows >= 0, case.candidates, case.numbers, hits)
 
 

@@ -72,10 +72,7 @@ def test_only_merge_and_split_rows_take_effect(tmp_path):
     corpus = [Document("text", tags=[tag]) for tag in ["Loaves", "breads", "bread/chess", "chest"]]
     tagger = tagwright.train(corpus, vocabulary=tmp_path / "merges.csv")
     assert sorted(tagger.tags) == ["bread", "chess", "chest"]
-    assert [(row.tag, row.true) for row in tagwright.evaluate(tagger, corpus).tags][0] == (
-        "bread",
-        3,
-    )
+    assert {row.tag: row.true for row in tagwright.evaluate(tagger, corpus).tags}["bread"] == 3
 
 
 def test_merges_in_a_circle_make_one_tag():

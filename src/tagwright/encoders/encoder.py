@@ -23,13 +23,20 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+def require_encoder() -> None:
+    require("encoder", "onnxruntime", "onnx", "tokenizers", "huggingface_hub")
+
+
 def load_encoder(name: str | None = None, revision: str | None = None) -> "Encoder":
     """Open `english` (the default), `multilingual`, a model on Hugging Face, or a folder.
 
     An encoder's `name` and `revision`, given back, open exactly that encoder or fail.
     """
-    require("encoder", "onnxruntime", "onnx", "tokenizers", "huggingface_hub")
-    source = find_source(name or "english", revision)
+    require_encoder()
+    return open_encoder(find_source(name or "english", revision))
+
+
+def open_encoder(source: Source) -> "Encoder":
     try:
         return Encoder(source)
     except Exception as error:  # ONNX Runtime's and the tokeniser's errors share no other base
@@ -83,16 +90,19 @@ class Encoder:
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors
 
-    def _vector(self, text: str, limit: int) -> Floats:
-        # One text at a time: an 8-bit model rounds on one scale for all that it is given, so in
-        # a batch a text's vector would depend on its neighbours. It also saves all padding.
+    def token_ids(self, text: str, limit: int) -> list[int]:
         from tokenizers import Truncation
 
         text = self._prompt + text[: limit * _LONGEST_TOKEN].encode(errors="replace").decode()
         encoding = self._tokenizer.encode(
             text.lower() if self._lower_case else text, padding=None, truncation=Truncation(limit)
         )
-        ids = np.array([encoding.ids or [0]], np.int64)
+        return encoding.ids or [0]
+
+    def _vector(self, text: str, limit: int) -> Floats:
+        # One text at a time: an 8-bit model rounds on one scale for all that it is given, so in
+        # a batch a text's vector would depend on its neighbours. It also saves all padding.
+        ids = np.array([self.token_ids(text, limit)], np.int64)
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -125,11 +135,15 @@ def _poolings(source: Source) -> list[Callable[[Floats], Floats]]:
     return [_POOLINGS[mode.split("_")[0]] for mode in modes or ["mean"]]
 
 
+def is_plain_bert(config: dict[str, Any]) -> bool:
+    kind = [config.get(key) for key in ("model_type", "hidden_act", "position_embedding_type")]
+    return kind in (["bert", "gelu", "absolute"], ["bert", "gelu", None])
+
+
 def _graph(source: Source, config: dict[str, Any]) -> str | bytes:
     if source.weights.suffix == ".onnx":
         return str(source.weights)
-    kind = [config.get(key) for key in ("model_type", "hidden_act", "position_embedding_type")]
-    if kind not in (["bert", "gelu", "absolute"], ["bert", "gelu", None]):
+    if not is_plain_bert(config):
         raise InputError("it has no onnx/model.onnx, and only a plain BERT can do without one")
     from safetensors.numpy import load_file
 

@@ -17,6 +17,10 @@ DEFAULTS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     ),
 }
+_TRAINABLE_ENGLISH = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+)
 _SETTINGS = [
     "config.json",
     "config_sentence_transformers.json",
@@ -43,31 +47,35 @@ class Source(NamedTuple):
     weights: Path
 
 
-def find_source(name: str, revision: str | None) -> Source:
+def find_source(name: str, revision: str | None, trainable: bool = False) -> Source:
+    """With `trainable`, the weights are the full-precision ones that fine-tuning starts from."""
+    kinds = _WEIGHTS[-1:] if trainable else _WEIGHTS
+    if trainable and name == "english":
+        name, revision = _TRAINABLE_ENGLISH
     if name in DEFAULTS:
         name, revision = DEFAULTS[name][0], revision or DEFAULTS[name][1]
     folder = Path(name).expanduser()
     if folder.is_dir():
-        return _in_folder(folder.resolve(), revision)
+        return _in_folder(folder.resolve(), revision, kinds)
     if folder.is_absolute() or name.startswith("."):
         raise InputError(f"The encoder's folder {name} does not exist.")
-    return _on_hub(name, revision)
+    return _on_hub(name, revision, kinds)
 
 
-def _needed(name: str, present: Collection[str]) -> list[str]:
+def _needed(name: str, present: Collection[str], kinds: list[str]) -> list[str]:
     """The files to use, weights first."""
-    weights = next((file for file in _WEIGHTS if file in present), None)
+    weights = next((file for file in kinds if file in present), None)
     if weights is None or "tokenizer.json" not in present:
         raise InputError(
-            f"{name} is not a usable encoder. It needs tokenizer.json, and onnx/model.onnx or "
-            "model.safetensors."
+            f"{name} is not a usable encoder. It needs tokenizer.json, and "
+            f"{'onnx/model.onnx or ' * (len(kinds) > 1)}model.safetensors."
         )
     return [file for file in (weights, f"{weights}_data", *_SETTINGS) if file in present]
 
 
-def _in_folder(folder: Path, revision: str | None) -> Source:
+def _in_folder(folder: Path, revision: str | None, kinds: list[str]) -> Source:
     present = {file.relative_to(folder).as_posix() for file in folder.rglob("*")}
-    files = _needed(str(folder), present)
+    files = _needed(str(folder), present, kinds)
     digest = xxhash.xxh3_128()
     for file in files:
         digest.update((folder / file).read_bytes())
@@ -79,15 +87,15 @@ def _in_folder(folder: Path, revision: str | None) -> Source:
     return Source(str(folder), digest.hexdigest(), folder, folder / files[0])
 
 
-def _on_hub(name: str, revision: str | None) -> Source:
+def _on_hub(name: str, revision: str | None, kinds: list[str]) -> Source:
     from httpx2 import HTTPError
     from huggingface_hub import errors
 
     try:
         with suppress(errors.CachedRepoTreeNotFoundError, errors.LocalEntryNotFoundError):
-            return _cached(name, revision)
-        _download(name, revision)
-        return _cached(name, revision)
+            return _cached(name, revision, kinds)
+        _download(name, revision, kinds)
+        return _cached(name, revision, kinds)
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:
         raise InputError(
             f"{name} is not a folder, and Hugging Face did not serve it: "
@@ -101,10 +109,12 @@ def _on_hub(name: str, revision: str | None) -> Source:
         ) from None
 
 
-def _cached(name: str, revision: str | None) -> Source:
+def _cached(name: str, revision: str | None, kinds: list[str]) -> Source:
     import huggingface_hub as hub
 
-    files = _needed(name, [file.path for file in hub.get_cached_repo_tree(name, revision=revision)])
+    files = _needed(
+        name, [file.path for file in hub.get_cached_repo_tree(name, revision=revision)], kinds
+    )
     found = [
         Path(hub.hf_hub_download(name, file, revision=revision, local_files_only=True))
         for file in files
@@ -113,14 +123,14 @@ def _cached(name: str, revision: str | None) -> Source:
     return Source(name, folder.name, folder, found[0])
 
 
-def _download(name: str, revision: str | None) -> None:
+def _download(name: str, revision: str | None, kinds: list[str]) -> None:
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     hub.model_info(name, revision=revision)  # fails at once with no network; listing would retry
     listing = hub.list_repo_tree(name, revision=revision, recursive=True)
     sizes = {file.path: file.size for file in listing if isinstance(file, hub.RepoFile)}
-    files = _needed(name, sizes)
+    files = _needed(name, sizes, kinds)
     megabytes = sum(sizes[file] for file in files) / 1e6
     log.info(f"Downloading the encoder {name} ({megabytes:.0f} MB) from Hugging Face, once.")
     with disable_progress_bars():

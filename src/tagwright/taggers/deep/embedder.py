@@ -18,7 +18,13 @@ from tagwright.taggers.fast.names import main_names
 from tagwright.taggers.tagset import TagSet
 
 _WINDOW_BYTES, _WINDOW_TOKENS, _MOST_WINDOWS = 1000, 256, 4
-TUNED_FILES = ("config.json", "tokenizer.json", "1_Pooling/config.json", "model.safetensors")
+TUNED_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "model.safetensors",
+)
 
 
 @dataclass(eq=False)

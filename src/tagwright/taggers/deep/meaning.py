@@ -112,7 +112,9 @@ class Meaning:
         )
         tuned = np.zeros_like(named)
         if self.head.shape[1]:
-            tuned = (vectors @ self.head[:, :-1].T + self.head[:, -1]) / 4
+            logits = vectors @ self.head[:, :-1].T + self.head[:, -1]
+            shares = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+            tuned = (1 + shares / 5).clip(-1)
         standing = (named - named.mean(axis=1, keepdims=True)) / named.std(
             axis=1, keepdims=True
         ).clip(0.05)
@@ -130,7 +132,7 @@ class Meaning:
                 columns += [of(scores), _lead(of(scores), scores)]
             return np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
 
-        hunch = sharp + votes + named / 2 + tuned / 4
+        hunch = sharp + votes + named / 2 + tuned
         return Testimony(_nominate(hunch, kinship > 0), evidence)
 
     @cached_property

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
 from tagwright.compute.arrays import Array, Floats
-from tagwright.errors import TagwrightError
+from tagwright.encoders.encoder import require_encoder
 from tagwright.extras import require
 from tagwright.metrics import Scores
 from tagwright.taggers.base import Query
@@ -90,28 +90,21 @@ class DeepTagger(FastTagger):
     state: DeepState
 
     @classmethod
-    def fit(
-        cls, examples: Examples, settings: DeepSettings, seed: int
-    ) -> tuple[DeepState, Scores | None]:  # type: ignore[override]
-        require("encoder", "onnxruntime")
+    def fit(cls, examples: Examples, settings: Any, seed: int) -> tuple[DeepState, Scores | None]:
+        require_encoder()
         course = Course.prepare(examples, settings, seed)
         name = _choose_encoder(course) if settings.encoder == "auto" else settings.encoder
-        folds, head = plan_folds(examples, settings.held_out, seed), None
-        try:
-            if _wants_finetuning(settings, examples):
-                require("finetune", "torch")
-                from tagwright.taggers.deep.finetuning import finetune
+        if _wants_finetuning(settings, examples):
+            require("finetune", "torch")
+            from tagwright.taggers.deep.finetuning import finetune
 
-                # One fold only: the reranker must learn from documents new to the encoder.
-                folds = plan_folds(examples, min(settings.held_out, len(examples) // 6), seed)[:1]
-                studied = folds[0].studied if folds else np.ones(len(examples), bool)
-                embedder, head = finetune(
-                    name, examples.take(np.flatnonzero(studied)), settings, seed
-                )
-            else:
-                embedder = Embedder.open(name)
-        except TagwrightError as error:
-            raise type(error)(f"{error} The fast model needs no encoder.") from None
+            # One fold only: the reranker must learn from documents that are new to the encoder.
+            folds = plan_folds(examples, min(settings.held_out // 3, len(examples) // 6), seed)[:1]
+            studied = examples.take(np.flatnonzero(folds[0].studied)) if folds else examples
+            embedder, head = finetune(name, studied, settings, seed)
+        else:
+            folds = plan_folds(examples, settings.held_out, seed)
+            embedder, head = Embedder.open(name), None
         embedder.seen = {}
         study = Study.of(examples, embedder, settings.shareable, head)
         trials = rehearse(course, folds, seed, study.witness)
@@ -132,10 +125,13 @@ class DeepTagger(FastTagger):
             meaning = meaning.with_tags(embedder.tags(accepted.tags, len(meaning.names)))
         vectors = embedder.documents(accepted.corpus)
         meaning = meaning.adding(vectors, accepted.truth, self.settings.shareable)
-        return replace(super().learned(accepted, rejected), meaning=meaning)
+        return replace(cast(DeepState, super().learned(accepted, rejected)), meaning=meaning)
 
     def keeping_tags(self, kept: Array, tags: TagSet) -> DeepState:
-        return replace(super().keeping_tags(kept, tags), meaning=self.state.meaning.keeping(kept))
+        return replace(
+            cast(DeepState, super().keeping_tags(kept, tags)),
+            meaning=self.state.meaning.keeping(kept),
+        )
 
 
 def _witness(embedder: Embedder, meaning: Meaning) -> Witness:

@@ -70,7 +70,9 @@ class Histories:
     def without(self, users: Sequence[str]) -> "Histories":
         numbers = self.authors.find(_hashed(users))
         if numbers.min(initial=0) < 0:
-            raise InputError(f"The model has no history of the user {users[numbers.argmin()]!r}.")
+            raise InputError(
+                f"The model has no history of the user {users[int(numbers.argmin())]!r}."
+            )
         kept, written = ~np.isin(np.arange(len(self.authors)), numbers), np.diff(self.starts)
         rows = np.flatnonzero(np.repeat(kept, written))
         authors = KeyTable(self.authors.keys[kept])

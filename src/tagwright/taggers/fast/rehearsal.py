@@ -118,7 +118,8 @@ def _showings(
 
     signed = np.array([user is not None for user in corpus.users]) | ~np.isnan(corpus.dates)
     if len(rows := some(_ANONYMOUS, signed)):
-        nobody, never = [None] * len(rows), np.full(len(rows), np.nan)
+        nobody: list[str | None] = [None] * len(rows)
+        never = np.full(len(rows), np.nan)
         yield (
             held[rows],
             replace(corpus.take(rows), users=nobody, dates=never),

@@ -1,0 +1,79 @@
+"""BERT in PyTorch, for fine-tuning. Only attention sees padding; all else works on real tokens."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tagwright.compute.arrays import Array
+
+_DROPOUT = 0.05
+
+
+class Bert(nn.Module):
+    """Gives the unit mean of each text's token states. The embedding tables stay frozen."""
+
+    def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Array]) -> None:
+        super().__init__()
+        self.config = config
+        plain = {name.removeprefix("bert."): array for name, array in weights.items()}
+        used = [
+            name
+            for name in plain
+            if name.startswith(("embeddings.", "encoder.")) and "_ids" not in name
+        ]
+        self.numbers = {name: number for number, name in enumerate(used)}
+        self.tensors = nn.ParameterList(
+            nn.Parameter(torch.tensor(plain[name]).float(), name.startswith("encoder."))
+            for name in used
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        """The weights under their usual names, as float16."""
+        return {name: self._get(name).numpy(force=True).astype(np.float16) for name in self.numbers}
+
+    def forward(self, ids: Tensor, real: Tensor) -> Tensor:
+        rows, places = real.nonzero(as_tuple=True)
+        state = self._get("embeddings.word_embeddings.weight")[ids[rows, places]]
+        state = state + self._get("embeddings.position_embeddings.weight")[places]
+        state = self._normalised(
+            state + self._get("embeddings.token_type_embeddings.weight")[0], "embeddings"
+        )
+        slots = rows * real.shape[1] + places
+        for depth in range(self.config["num_hidden_layers"]):
+            name = f"encoder.layer.{depth}"
+            seen = self._attend(state, slots, real, f"{name}.attention.self")
+            state = self._added(state, seen, f"{name}.attention.output")
+            wide = functional.gelu(self._dense(state, f"{name}.intermediate.dense"))
+            state = self._added(state, wide, f"{name}.output")
+        sums = state.new_zeros(len(ids), state.shape[1]).index_add(0, rows, state)
+        return functional.normalize(sums.float())
+
+    def _attend(self, state: Tensor, slots: Tensor, real: Tensor, name: str) -> Tensor:
+        def by_head(view: str) -> Tensor:
+            packed = self._dense(state, f"{name}.{view}")
+            padded = packed.new_zeros(real.numel(), packed.shape[1]).index_copy(0, slots, packed)
+            return padded.view(*real.shape, self.config["num_attention_heads"], -1).transpose(1, 2)
+
+        views = by_head("query"), by_head("key"), by_head("value")
+        seen = functional.scaled_dot_product_attention(*views, attn_mask=real[:, None, None])
+        return seen.transpose(1, 2).reshape(real.numel(), -1).index_select(0, slots)
+
+    def _added(self, state: Tensor, update: Tensor, name: str) -> Tensor:
+        update = functional.dropout(self._dense(update, f"{name}.dense"), _DROPOUT, self.training)
+        return self._normalised(state + update, name)
+
+    def _dense(self, state: Tensor, name: str) -> Tensor:
+        return functional.linear(state, self._get(f"{name}.weight"), self._get(f"{name}.bias"))
+
+    def _normalised(self, state: Tensor, name: str) -> Tensor:
+        scale, bias = (self._get(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        epsilon = self.config.get("layer_norm_eps", 1e-12)
+        return functional.layer_norm(state, state.shape[-1:], scale, bias, epsilon)
+
+    def _get(self, name: str) -> Tensor:
+        tensor: Tensor = self.tensors[self.numbers[name]]
+        return tensor

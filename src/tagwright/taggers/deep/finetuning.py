@@ -1,0 +1,84 @@
+"""Fine-tuning an encoder to predict tags, each of whose vectors starts as its encoded name."""
+
+import json
+
+import numpy as np
+import safetensors.numpy
+import torch
+from torch import Tensor, nn
+
+from tagwright.compute.arrays import Floats, Ints
+from tagwright.encoders.encoder import is_plain_bert, open_encoder
+from tagwright.encoders.sources import find_source
+from tagwright.errors import InputError
+from tagwright.taggers.deep.bert import Bert
+from tagwright.taggers.deep.embedder import TUNED_FILES, Embedder, describe, whole_text
+from tagwright.taggers.deep.settings import DeepSettings
+from tagwright.taggers.examples import Examples
+from tagwright.taggers.neural.hardware import open_device
+from tagwright.taggers.neural.loop import Exercise, Training
+from tagwright.taggers.neural.settings import TrainingSettings
+
+_TOKENS = 128
+_RATE = 2e-4
+_NAME_SCALE = 20.0  # turns a cosine into a logit
+_HEAD_PACE = 100.0  # the tags' vectors have further to go than the encoder, at the same rate
+
+
+class Classifier(nn.Module):
+    def __init__(self, bert: Bert, names: Floats, uses: Floats) -> None:
+        super().__init__()
+        self.bert = bert
+        start = torch.tensor(np.c_[_NAME_SCALE * names, np.log1p(uses) / 2], dtype=torch.float32)
+        self.start = nn.Parameter(start, requires_grad=False)
+        self.moves = nn.Parameter(torch.zeros_like(start))
+
+    @property
+    def head(self) -> Tensor:
+        """By tag: a weight vector, then a bias."""
+        return self.start + _HEAD_PACE * self.moves
+
+    def forward(self, ids: Tensor, real: Tensor) -> Tensor:
+        vectors, head = self.bert(ids, real), self.head
+        with torch.autocast(ids.device.type, enabled=False):
+            return torch.addmm(head[:, -1], vectors, head[:, :-1].T).log_softmax(dim=1)
+
+
+def finetune(
+    name: str, examples: Examples, settings: DeepSettings, seed: int
+) -> tuple[Embedder, Floats]:
+    """A self-contained tuned encoder, and the head that goes with it."""
+    source = find_source(name, None, trainable=True)
+    config = json.loads((source.folder / "config.json").read_bytes())
+    if not is_plain_bert(config):
+        raise InputError(f"Only a plain BERT can be fine-tuned. Use {name} with finetune=false.")
+    encoder, device, corpus = open_encoder(source), open_device("auto"), examples.corpus
+    texts = map(whole_text, corpus.titles, corpus.texts)
+    tokens = [
+        torch.tensor(encoder.token_ids(text, min(_TOKENS, encoder.max_tokens))) for text in texts
+    ]
+    sizes = np.array([len(own) for own in tokens])
+    bert = Bert(config, safetensors.numpy.load_file(source.weights))
+    names = encoder.encode(describe(examples.tags))[:, : config["hidden_size"]]
+    network = Classifier(bert, names, examples.truth.column_sums(len(examples.tags))).to(device)
+
+    def loss(rows: Ints) -> Tensor:
+        ids = nn.utils.rnn.pad_sequence([tokens[row] for row in rows], batch_first=True)
+        real = torch.arange(ids.shape[1]) < torch.tensor(sizes[rows])[:, None]
+        truth = examples.truth.take(rows)
+        shares: Tensor = network(ids.to(device), real.to(device))
+        return -shares[truth.row_numbers(), truth.columns.astype(np.int64)].sum()
+
+    plan = TrainingSettings(
+        epochs=settings.epochs, minutes=settings.minutes, rate=_RATE, weight_decay=0.01
+    )
+    Training(network, Exercise(examples, sizes, loss, None), plan, seed).run()
+
+    files = {
+        file: (source.folder / file).read_bytes()
+        for file in TUNED_FILES[:-1]
+        if (source.folder / file).exists()
+    }
+    files[TUNED_FILES[-1]] = safetensors.numpy.save(bert.arrays())
+    stored = {file: np.frombuffer(content, np.uint8) for file, content in files.items()}
+    return Embedder(source.name, source.revision, stored), network.head.numpy(force=True)
