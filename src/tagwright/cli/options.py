@@ -10,18 +10,21 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 READABLE = click.Path(exists=True, allow_dash=True, path_type=Path)
 # Each keyword of `tagwright.read`, with the option's value and help.
+_COLUMNS = {
+    "title": "titles",
+    "text": "text. Repeat it to join several",
+    "tags": "tags. Repeat it to join several",
+    "user": "authors",
+    "date": "dates",
+    "id": "ids, or of a log's resources",
+    "count": "counts in a list of tags",
+}
 _READING = {
-    "title_column": ("NAME", "The column of titles."),
-    "text_column": ("NAME", "A column of text. Repeat it to join several."),
-    "tags_column": ("NAME", "A column of tags. Repeat it to join several."),
-    "user_column": ("NAME", "The column of authors."),
-    "date_column": ("NAME", "The column of dates."),
-    "id_column": ("NAME", "The column of ids, or of a log's resources."),
-    "count_column": ("NAME", "The column of counts in a list of tags."),
+    **{f"{role}_column": ("NAME", f"The column of {what}.") for role, what in _COLUMNS.items()},
     "tag_separator": ("TEXT", "What is between tags, or: space, none, hashtags."),
     "date_format": ("PATTERN", "How dates are written, such as %d/%m/%Y."),
     "markup": ("KIND", "What the texts are written in: html, markdown or none."),
-    "encoding": ("NAME", "The encoding, unless it is UTF-8: cp1252, for one."),
+    "encoding": ("NAME", "The encoding, unless it is Unicode: cp1252, for one."),
     "data_format": ("NAME", "The format of the data, where its name misleads."),
 }
 
