@@ -241,6 +241,18 @@ def test_json_values_stay_as_typed(read):
     assert corpus.texts == ["a", "", "half \ud83d"]
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_long_json_list_is_cut_only_between_its_records(read, indent):
+    text = ',{"id": 1},' * 100
+    records = [{"id": n, "text": text, "tags": [{"id": "a"}, {"id": "b"}]} for n in range(4000)]
+    whole = json.dumps(records, indent=indent)
+    corpus = read("a.json", whole + '[{"id": "next page"}]')
+    assert corpus.ids == [*map(str, range(4000)), "next page"]
+    assert set(zip(corpus.texts[:-1], corpus.tags, strict=False)) == {(text, ("a", "b"))}
+    with pytest.raises(InputError, match=f"line {len(whole.splitlines()):,}, column"):
+        read("a.json", whole[:-1] + "?")
+
+
 def test_later_rows_settle_what_the_first_leave_open(read, tmp_path):
     early = json.dumps({"text": "word " * 400}) + "\n"
     single = json.dumps({"text": "word " * 400, "tags": "a b"}) + "\n"

@@ -19,7 +19,7 @@ def from_annif_csv(
 
 
 def _vocabulary(concepts: Iterable[Concept]) -> Vocabulary:
-    return Vocabulary([concept for concept in concepts if concept.id])
+    return Vocabulary.join([Vocabulary([one for one in concepts if one.id])])  # ids may repeat
 
 
 def _concept(uri: str, labels: list[str]) -> Concept:

@@ -108,8 +108,8 @@ class Grid:
             self.header, self.start, self.names = list(top[at]), at + 1, _distinct(texts[at])
         else:
             self.names = _guess_names(body, reading)
-            # Annif's every line has a tab. Elsewhere, a first row of one cell is an untagged text.
-            self.start = at if "subject_uris" in self.names and len(texts[0]) < 2 else 0
+            # Annif's documents all have subjects. Elsewhere, a short first row is an untagged text.
+            self.start = at if "subject_uris" in self.names else 0
             at = self.start
         reading.skipped["rows above the table"] += sum(any(row) for row in texts[:at])
 

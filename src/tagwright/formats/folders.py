@@ -1,6 +1,5 @@
 """Choosing the files to read in a folder or archive, and reading a document per file."""
 
-import io
 import os
 import re
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ _TABLE_SUFFIXES = (
     *WORKBOOK_SUFFIXES,
 )
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|changelog|copying)(\.|$)", re.IGNORECASE)
+_USUAL_NOTE = 1 << 15  # bytes
 _NOT_DATA = ("node_modules", "__MACOSX")
 
 
@@ -113,7 +113,7 @@ def _subject(line: str) -> str:
 def _whole_text(source: Source, encoding: str | None) -> str:
     from tagwright.formats.markdown import decode_note
 
-    with source.open(io.DEFAULT_BUFFER_SIZE) as file:
+    with source.open(_USUAL_NOTE) as file:
         data = read_whole(file, source.name)
     try:
         text, _ = decode_note(data, encoding)

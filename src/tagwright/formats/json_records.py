@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -14,7 +15,7 @@ import msgspec
 from tagwright.formats import limits
 from tagwright.formats.columns import header_score
 from tagwright.formats.lines import filled_line, filled_lines, text_blocks
-from tagwright.formats.rows import Place, Reading, Rows, Runs, counting, runs_of
+from tagwright.formats.rows import Place, Reading, Rows, Runs, counting, run_sizes, runs_of
 from tagwright.formats.sources import decoding, read_whole
 
 Record = dict[str, Any]
@@ -23,6 +24,7 @@ _STRICT = msgspec.json.Decoder(float_hook=Decimal)
 # Python's own parser is slower, but takes NaN and half an emoji, which real exports hold.
 _LENIENT = json.JSONDecoder(parse_float=Decimal, strict=False)
 _BETWEEN = re.compile(r"[\s\ufeff]*")
+_LIST_OF_OBJECTS = re.compile(rb'\s*\[\s*(\{\s*"[^"]*")')
 _ENVELOPES = ("items", "data", "documents", "records", "results", "issues", "posts", "topics")
 
 
@@ -103,19 +105,53 @@ def _of_owner(place: Place, owners: list[int], record: int) -> str:
 
 
 def read_json(file: io.BufferedReader, reading: Reading) -> Runs:
-    reading.format, line = "JSON", counting("line", 1)
-    data, encoding = read_whole(file, reading.name), reading.options.get("encoding")
-    values = None
+    reading.format, done = "JSON", 0
+    for records in _json_runs(file, reading):
+        _recognise(records[0], reading)
+        yield Rows.of_records(records, counting("record", done + 1))
+        done += len(records)
+
+
+def _json_runs(file: io.BufferedReader, reading: Reading) -> Iterator[list[Record]]:
+    """A list of objects is streamed for as far as it can be. Anything else is read whole."""
+    encoding, data, line = reading.options.get("encoding"), b"", 1
+    if not encoding and (opening := _LIST_OF_OBJECTS.match(file.peek())):
+        sizes = run_sizes()
+        while len(data) < limits.DOCUMENT_CHARACTERS:
+            if not (block := file.read(max(next(sizes), len(data)))):
+                break
+            data += block
+            values, end = _leading_objects(data, opening[1])
+            if values and _are_documents(values, reading):
+                yield values
+                line += data.count(b"\n", 0, end)
+                data = b"[" + data[end:]
+    data += read_whole(file, reading.name)
+    place, values = counting("line", line), []
     with suppress(ValueError, RecursionError):
-        values = None if encoding else [_STRICT.decode(data)]
-    if values is None:
+        values = [] if encoding else [_STRICT.decode(data)]
+    if not values:
         with decoding(io.BufferedReader(io.BytesIO(data)), reading.name, encoding) as text:
-            values = _parse(text.read(), line, reading)
+            values = _parse(text.read(), place, reading)
     del data
-    records = _records(values, line, reading)
-    for run in runs_of(len(records)):
-        _recognise(records[run.start], reading)
-        yield Rows.of_records(records[run], counting("record", run.start + 1))
+    records = _records(values, place, reading)
+    yield from map(records.__getitem__, runs_of(len(records)))
+
+
+def _leading_objects(data: bytes, start: bytes) -> tuple[list[Any], int]:
+    """The whole objects at the head of a list, and where the next one begins.
+
+    It begins as the first did. A cut inside a string or an object gives no valid JSON.
+    """
+    end = len(data)
+    for _ in range(10):
+        if (end := data.rfind(start, 0, end)) < 0:
+            break
+        comma = data.rfind(b",", 0, end)
+        if comma > 0 and not data[comma + 1 : end].strip():
+            with suppress(ValueError, RecursionError):
+                return _STRICT.decode(data[:comma] + b"]"), end
+    return [], 0
 
 
 def _parse(text: str, line: Place, reading: Reading) -> list[Any]:

@@ -18,20 +18,20 @@ _AGREEMENT = 0.2  # of the people who gave a resource its commonest tag
 def gather_posts(batches: Iterable[Corpus]) -> Corpus:
     """One document per user and resource, dated by its first tag."""
     rows = Corpus.join(map(_gather_neighbours, batches))
-    first_rows: dict[tuple[str | None, str], int] = {}
-    keys = zip(rows.users, rows.ids, strict=True)
-    leaders = np.fromiter(map(first_rows.setdefault, keys, range(len(rows))), np.intp, len(rows))
-    if len(first_rows) == len(rows):
-        return rows
-    dates, tags = rows.dates.copy(), list(rows.tags)
-    np.fmin.at(dates, leaders, rows.dates)
-    followers = np.flatnonzero(leaders != np.arange(len(rows)))
-    more: dict[int, list[str]] = defaultdict(list)
-    for leader, row in zip(leaders[followers].tolist(), followers.tolist(), strict=True):
-        more[leader] += tags[row]
-    for leader, others in more.items():
-        tags[leader] = tuple(dict.fromkeys([*tags[leader], *others]))
-    return replace(rows, tags=tags, dates=dates).take(list(first_rows.values()))
+    hashes = np.fromiter(map(hash, zip(rows.users, rows.ids, strict=True)), np.int64, len(rows))
+    order = np.argsort(hashes)
+    alike = np.flatnonzero(np.diff(hashes[order]) == 0)
+    posts = defaultdict(list)  # only those that may be spread over the file
+    for row in np.union1d(order[alike], order[alike + 1]).tolist():
+        posts[rows.users[row], rows.ids[row]].append(row)
+    leaders = np.arange(len(rows))
+    for first, *later in posts.values():
+        tags = chain(rows.tags[first], *map(rows.tags.__getitem__, later))
+        rows.tags[first] = tuple(dict.fromkeys(tags))
+        for row in later:
+            leaders[row] = first
+    np.fmin.at(rows.dates, leaders, rows.dates.copy())
+    return rows.take(np.flatnonzero(leaders == np.arange(len(rows)))) if posts else rows
 
 
 def _gather_neighbours(rows: Corpus) -> Corpus:

@@ -157,6 +157,8 @@ def as_texts(cells: list[Any], *keys: Sequence[str]) -> list[str]:
 
 
 def any_starts_with(character: str, cells: list[str]) -> bool:
+    if len(cells[0]) < 30 and character not in "".join(cells):  # quicker, for short cells
+        return False
     return character in [cell[0] for cell in cells if cell]
 
 

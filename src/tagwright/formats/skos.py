@@ -53,7 +53,9 @@ def read_skos(text: str, name: str, language: str | None) -> Vocabulary:
         concepts.append(Concept(uri, label or None, tuple(synonyms), uri in retired))
     edges = [(uri, parent.value) for uri, parent in facts[SKOS + "broader"]]
     edges += [(child.value, uri) for uri, child in facts[SKOS + "narrower"]]
-    return Vocabulary(concepts, edges=[(a, b) for a, b in edges if a in ids and b in ids])
+    return Vocabulary(
+        concepts, edges=[(a, b) for a, b in dict.fromkeys(edges) if a in ids and b in ids]
+    )
 
 
 def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:

@@ -77,18 +77,20 @@ class _Metered(io.RawIOBase):
 
     def __init__(self, file: Any, name: str, packed: "_Metered | None" = None) -> None:
         self.file, self.name, self.packed, self.count = file, name, packed, 0
+        self.ended = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            size: int = self.file.readinto(buffer)
+            size: int = 0 if self.ended else self.file.readinto(buffer)
         except Exception as error:
             if self.packed is None and not isinstance(error, zlib.error | lzma.LZMAError):
                 raise
             raise damaged(self.name, error) from None  # each decompressor has its own errors
         self.count += size
+        self.ended = size < len(buffer)  # a buffered file fills it otherwise
         if self.packed:
             check_expansion(self.name, self.count, self.packed.count)
         return size

@@ -29,7 +29,8 @@ def read_vocabulary(
     check_options({"encoding": encoding or "utf-8"})
     language = language and re.split("[-_]", language.lower())[0]
     with collector_paused():
-        return Vocabulary.join(_read(Path(path), language, encoding) for path in paths)
+        parts = [_read(Path(path), language, encoding) for path in paths]
+        return parts[0] if len(parts) == 1 else Vocabulary.join(parts)
 
 
 def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:
