@@ -25,6 +25,22 @@ MODELS = {
     "itag": "tagwright.taggers.itag.tagger:ItagTagger",
     "itag-encoder": "tagwright.taggers.itag.tagger:EncoderTagger",
     "itag-path": "tagwright.taggers.itag.tagger:PathTagger",
+    "popular": "tagwright.taggers.published.popular:PopularTagger",
+    "svm": "tagwright.taggers.published.svm:SvmTagger",
+    "lda": "tagwright.taggers.published.lda:LdaTagger",
+    "ttm": "tagwright.taggers.published.ttm:TtmTagger",
+    "maxide": "tagwright.taggers.published.maxide:MaxideTagger",
+    "tag2word": "tagwright.taggers.published.tag2word:Tag2WordTagger",
+    "tagspace": "tagwright.taggers.published.tagspace:TagSpaceTagger",
+    "abc": "tagwright.taggers.published.abc:AbcTagger",
+    "lstm": "tagwright.taggers.published.lstm:LstmTagger",
+    "avg-lstm": "tagwright.taggers.published.lstm:AverageTagger",
+    "vab-lstm": "tagwright.taggers.published.lstm:AttentiveTagger",
+    "tlstm": "tagwright.taggers.published.tlstm:TlstmTagger",
+    "han": "tagwright.taggers.published.han:HanTagger",
+    "han-ave": "tagwright.taggers.published.han:AverageTagger",
+    "han-max": "tagwright.taggers.published.han:MaxTagger",
+    "jman": "tagwright.taggers.published.jman:JmanTagger",
 }
 
 

@@ -1,0 +1,134 @@
+"""`han`, `han-ave` and `han-max` (Yang et al. 2016): words make sentences, and those the text."""
+
+from collections.abc import Callable
+from typing import ClassVar, Literal, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+from tagwright.taggers.neural.gru import Gru
+from tagwright.taggers.neural.layers import AttentionPooling
+from tagwright.taggers.neural.network import Prediction, marked
+from tagwright.taggers.neural.numbering import Batch, Numbering
+from tagwright.taggers.neural.settings import Count
+from tagwright.taggers.published.lstm import AttentiveSettings
+from tagwright.taggers.published.networks import (
+    NetworkTagger,
+    WordNetwork,
+    max_pooling,
+    mean_pooling,
+    pass_on,
+)
+
+Pooling = Literal["attention", "mean", "max"]
+_SHORT_MEMORY = -1.0  # an update gate's bias that lets most of each input through
+
+
+class HanSettings(AttentiveSettings, frozen=True, kw_only=True):
+    sentence: Count = 16  # words: the title and the body are each cut into runs of this many
+
+
+class Sentences(NamedTuple):
+    """Some of a batch's words, regrouped."""
+
+    chosen: Tensor  # [document, place]
+    word_mask: Tensor  # [sentence, place]
+    mask: Tensor  # [document, sentence]
+
+    @classmethod
+    def of(cls, batch: Batch, chosen: Tensor, length: int) -> Self:
+        places = torch.arange(chosen.shape[1], device=chosen.device)
+        in_part = places - batch.in_heading.sum(1, keepdim=True) * ~batch.in_heading
+        begins = chosen & (in_part % length == 0)
+        sizes = begins[chosen].cumsum(0).bincount()[1:]
+        return cls(chosen, _mask(sizes), _mask(begins.sum(1)))
+
+    def spread(self, word_weights: Tensor, weights: Tensor) -> Tensor:
+        """Each word's weight times its sentence's, as [document, place]."""
+        return _placed((word_weights * weights[self.mask][:, None])[self.word_mask], self.chosen)
+
+
+class Level(nn.Module):
+    """A bidirectional GRU over [sequence, place, feature], and the pooling of its states."""
+
+    def __init__(self, inputs: int, settings: HanSettings, pooling: Pooling = "attention") -> None:
+        super().__init__()
+        self.gru, half = Gru(inputs, settings.hidden, bidirectional=True), settings.hidden // 2
+        weights = [one.detach().chunk(3) for one in self.gru.parameters()]
+        for direction, (reading, _, bias, _) in enumerate([weights[:4], weights[4:]]):
+            pass_on(reading[2], direction * half)  # the gates are in the order reset, update, new
+            bias[1].fill_(_SHORT_MEMORY)
+        self.pool: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]] = (
+            AttentionPooling(settings.hidden, settings.attention)
+            if pooling == "attention"
+            else {"mean": mean_pooling, "max": max_pooling}[pooling]
+        )
+
+    def states(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        states = self.gru.forward(vectors.transpose(0, 1).contiguous(), mask.sum(1))[0]
+        return states.transpose(0, 1).contiguous()
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.pool(self.states(vectors, mask), mask)
+
+
+class Han(WordNetwork):
+    """Each tag has a sigmoid of its own."""
+
+    def __init__(
+        self,
+        settings: HanSettings,
+        numbering: Numbering,
+        pooling: Pooling = "attention",
+        parts: int = 1,
+    ) -> None:
+        super().__init__(settings, numbering, parts)
+        self.word_level = Level(settings.embedding, settings, pooling)
+        self.sentence_level = Level(settings.hidden, settings, pooling)
+
+    def read(self, batch: Batch, sentences: Sentences) -> tuple[Tensor, Tensor]:
+        """The states [document, sentence, feature], and the weights within each sentence."""
+        words = _placed(batch.words[sentences.chosen], sentences.word_mask)
+        vectors, weights = self.word_level(
+            self.embed(words, sentences.word_mask), sentences.word_mask
+        )
+        return self.sentence_level.states(_placed(vectors, sentences.mask), sentences.mask), weights
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        sentences = Sentences.of(batch, batch.mask, self.settings.sentence)
+        states, word_weights = self.read(batch, sentences)
+        pooled, weights = self.sentence_level.pool(states, sentences.mask)
+        return self.logits(pooled), sentences.spread(word_weights, weights)
+
+    def loss(self, batch: Batch, truth: Tensor) -> Tensor:
+        logits = self(batch)[0]
+        wanted = marked(truth, logits.shape[1]).float()
+        fit = nn.functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        return fit + self.penalty(logits, truth)
+
+    def penalty(self, logits: Tensor, truth: Tensor) -> Tensor | float:
+        return 0.0
+
+    def predict(self, batch: Batch, given: Tensor) -> Prediction:
+        return Prediction({"probability": self(batch)[0].sigmoid()})
+
+
+class HanTagger(NetworkTagger):
+    settings_type, network_type = HanSettings, Han
+
+
+class AverageTagger(HanTagger):
+    switches: ClassVar = {"pooling": "mean"}
+
+
+class MaxTagger(HanTagger):
+    switches: ClassVar = {"pooling": "max"}
+
+
+def _mask(lengths: Tensor) -> Tensor:
+    return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+
+
+def _placed(values: Tensor, mask: Tensor) -> Tensor:
+    """Values that lie end to end, at the places that the mask marks, with zeros elsewhere."""
+    return values.new_zeros(*mask.shape, *values.shape[1:]).index_put((mask,), values)

@@ -1,0 +1,112 @@
+"""What the published networks share: their first and last layers, and how they start.
+
+Each starts out close to comparing a text's latent vector with each tag's, because its layers begin
+by passing their input on. That changes no equation, and saves most of the epochs.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import torch
+from msgspec import Meta
+from torch import Tensor, nn
+
+from tagwright.compute.sparse import Sparse
+from tagwright.taggers.neural.embeddings import latent_vectors
+from tagwright.taggers.neural.layers import Dropout
+from tagwright.taggers.neural.network import Classifier
+from tagwright.taggers.neural.numbering import Numbering, Texts
+from tagwright.taggers.neural.settings import Count, Share, Size, WordSettings
+from tagwright.taggers.neural.tagger import NeuralTagger
+
+_NOISE, _SIGNAL = 0.3, 0.3  # what is kept of the random start, and the scale of the latent vectors
+
+
+class NetworkSettings(WordSettings, frozen=True, kw_only=True):
+    epochs: Count = 4
+    embedding: Size = 128
+    hidden: Annotated[int, Meta(ge=2, le=4096, multiple_of=2)] = 128
+    dropout: Share = 0.3
+    start: Literal["random", "svd"] = "svd"  # of the embeddings
+
+
+class WordNetwork(Classifier):
+    """Embeds words, and scores tags from `parts` vectors of size `hidden`, side by side."""
+
+    def __init__(self, settings: Any, numbering: Numbering, parts: int = 1) -> None:
+        super().__init__()
+        self.settings, self.parts = settings, parts
+        self.embedding = nn.Embedding(numbering.n_words, settings.embedding)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        self.dropout = Dropout(settings.dropout)
+        self.output = nn.Linear(parts * settings.hidden, numbering.n_tags)
+
+    def embed(self, words: Tensor, mask: Tensor) -> Tensor:
+        """Padding gives zeros."""
+        vectors: Tensor = self.embedding(words) * mask[..., None]
+        if torch.is_autocast_enabled(words.device.type):
+            vectors = vectors.bfloat16()
+        return self.dropout.forward(vectors)
+
+    def logits(self, *vectors: Tensor) -> Tensor:
+        return self.output.forward(self.dropout(torch.cat(vectors, 1))).float()
+
+    @torch.no_grad()
+    def prepare(self, texts: Texts, truth: Sparse) -> None:
+        table, output = self.embedding.weight, self.output
+        uses = truth.column_sums(output.out_features) + 1
+        output.bias[:] = torch.as_tensor(np.log(uses / (truth.n_rows + 2)))
+        if self.settings.start == "svd":
+            words, tags = latent_vectors(texts, truth, len(table), len(uses), table.shape[1])
+            table.mul_(_NOISE)[:, : words.shape[1]] += _SIGNAL * words
+            tags = tags[:, : self.settings.hidden]
+            for part in output.weight.chunk(self.parts, 1):
+                part[:, : tags.shape[1]] += _SIGNAL * tags / self.parts
+
+
+class NetworkTagger(NeuralTagger):
+    """A model sets `settings_type` and `network_type`, and a variant its `switches`."""
+
+    network_type: ClassVar[type[WordNetwork]]
+    switches: ClassVar[dict[str, Any]] = {}
+
+    @classmethod
+    def build(cls, settings: Any, numbering: Numbering) -> WordNetwork:
+        return cls.network_type(settings, numbering, **cls.switches)
+
+    @classmethod
+    def prepare(cls, network: WordNetwork, texts: Texts, truth: Sparse) -> None:
+        network.prepare(texts, truth)
+
+
+class Convolution(nn.Module):
+    """Filters over the `width` words around each word, from and to [document, place, feature]."""
+
+    def __init__(self, inputs: int, filters: int, width: int) -> None:
+        super().__init__()
+        self.width, self.filters = width, nn.Linear(width * inputs, filters)
+        pass_on(self.filters.weight.chunk(width, 1)[width // 2])
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        padded = nn.functional.pad(vectors, (0, 0, self.width // 2, self.width // 2))
+        windows = [padded[:, shift : shift + vectors.shape[1]] for shift in range(self.width)]
+        return self.filters.forward(torch.cat(windows, 2))
+
+
+def pass_on(weights: Tensor, first: int = 0) -> None:
+    """Make each output begin as a copy of an input, from the `first` on."""
+    weights.detach().mul_(_NOISE).diagonal(first).add_(1)
+
+
+def mean_pooling(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """As `AttentionPooling`, with equal weights."""
+    weights = mask / mask.sum(1, keepdim=True)
+    return (weights[:, None] @ states)[:, 0], weights
+
+
+def max_pooling(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Each feature's maximum. A place's weight is its share in the sum of the positive maxima."""
+    pooled, places = states.masked_fill(~mask[..., None], -torch.inf).max(1)
+    won = pooled.detach().float().clamp(min=1e-6)
+    weights = won.new_zeros(mask.shape).scatter_add_(1, places, won)
+    return pooled, weights / weights.sum(1, keepdim=True)
