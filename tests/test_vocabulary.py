@@ -85,3 +85,34 @@ def test_ignored_tags_are_left_out_of_training_and_evaluation():
     tagger = tagwright.train(corpus, ignore_tags=["duplicate", "status-*", "[wip]"])
     assert tagger.tags == ["bread"]
     assert tagwright.evaluate(tagger, corpus).scores.at[1].macro_recall == 1
+
+
+def test_a_mistyped_status_is_refused_rather_than_taking_effect(tmp_path):
+    (tmp_path / "tree.tsv").write_text("narrower\tbroader\tstatus\nrye\tchess\trejcted\n")
+    with pytest.raises(tagwright.InputError, match="row of 'rye': 'rejcted' is not a status"):
+        tagwright.read_vocabulary(tmp_path / "tree.tsv")
+
+
+def test_a_suggestion_can_show_its_ancestors(run, tmp_path):
+    tree, model = tmp_path / "tree.tsv", tmp_path / "model"
+    tree.write_text("narrower\tbroader\nbread\tbaking\nbaking\tfood\nfood\tbread\n")
+    tagwright.train(posts(100), vocabulary=tree).save(model)
+    best = tagwright.load(model).suggest("knead the dough", ancestors=True)[0]
+    assert (best.tag, best.ancestors) == ("bread", ("baking", "food"))
+    assert "under: baking, food" in run("suggest", model, "knead the dough", "--ancestors").stdout
+
+
+def test_a_parent_is_evidence_for_the_reranker():
+    """Each dish is seen once, so only the tree can say which course it belongs to."""
+    dishes = {
+        f"dish{'abcdefghij'[n // 100]}{'klmnopqrst'[n // 10 % 10]}{'uvwxyzabcd'[n % 10]}": f"course{n * 7 % 11 % 3}"
+        for n in range(1000)
+    }
+    corpus = [Document(f"recipe\n{dish}", tags=[dish, course]) for dish, course in dishes.items()]
+    concepts = [Concept(dish) for dish in dishes]
+
+    def recall(edges):
+        tagger = tagwright.train(corpus[:900], vocabulary=Vocabulary(concepts, edges=edges))
+        return tagwright.evaluate(tagger, corpus[900:]).scores.chosen.micro_f1
+
+    assert recall(list(dishes.items())) > recall([]) + 0.15

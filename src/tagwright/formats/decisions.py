@@ -145,22 +145,24 @@ def write_rows(kind: type[Row], path: PathLike, rows: Sequence[Row]) -> None:
         file.write(msgspec.json.encode([(*row.pair, row.decided) for row in rows]))
 
 
-def from_merges(rows: Iterable[dict[str, str]]) -> Vocabulary:
+def from_merges(rows: Iterable[dict[str, str]], name: str = "The merges") -> Vocabulary:
     """Only `merge` and `split` rows take effect."""
     rewrites: dict[str, tuple[str, ...]] = {}
     for row in rows:
         variant, tag = unguard(row["variant"]).strip(), unguard(row["tag"]).strip()
-        if variant and tag and row.get("status", "merge").strip().lower() in ("merge", "split"):
+        status = _status(Merge, row.get("status", "merge").strip(), f"{name}, row of {variant!r}")
+        if variant and tag and status in ("merge", "split"):
             rewrites[variant] = (*rewrites.get(variant, ()), tag)
     return Vocabulary(rewrites=rewrites)
 
 
-def from_tree(rows: Iterable[dict[str, str]]) -> Vocabulary:
+def from_tree(rows: Iterable[dict[str, str]], name: str) -> Vocabulary:
     """Every edge takes effect unless it is `rejected`."""
     edges = [
         (unguard(row["narrower"]).strip(), unguard(row["broader"]).strip())
         for row in rows
-        if row.get("status", "").strip().lower() != "rejected"
+        if _status(Edge, row.get("status", "").strip(), f"{name}, row of {row['narrower']!r}")
+        != "rejected"
     ]
     return Vocabulary(edges=[edge for edge in edges if all(edge)])
 

@@ -56,9 +56,9 @@ def _from_table(text: str, name: str, language: str | None) -> Vocabulary:
             dict(zip(header, cells + blanks, strict=False)) for cells in rows[at:] if cells != row
         )
         if {"variant", "tag"} <= set(header):
-            return from_merges(records)
+            return from_merges(records, name)
         if {"narrower", "broader"} <= set(header):
-            return from_tree(records)
+            return from_tree(records, name)
         if "uri" in header and any(column.startswith("label") for column in header):
             return from_annif_csv(list(records), header, language)
     # An id has no spaces. That tells a vocabulary from Annif's corpus, and from a title above.

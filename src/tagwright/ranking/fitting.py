@@ -35,7 +35,7 @@ def fit_ranker(
     random = np.random.default_rng(seed)
     centre = evidence.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = np.maximum(evidence.std(axis=0), _LEAST_SPREAD)
-    standard = ((evidence - centre) / spread).astype(np.float32, copy=False)
+    standard = np.ascontiguousarray((evidence - centre) / spread, np.float32)
     importance = np.ones(len(truth)) if importance is None else importance / importance.mean()
     importance, truth = importance.astype(np.float32), truth.astype(np.float32)
     # One thread is quicker at this size, and makes the result independent of the machine's count.

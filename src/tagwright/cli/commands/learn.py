@@ -41,7 +41,10 @@ def learn(
         raise click.UsageError("Give DATA, --rejected, --forget-tag or --forget-user.")
     import tagwright
 
-    corpus, refused = tagwright.read(*data, **reading), tagwright.read(*rejected, **reading)
+    corpus, refused = (
+        tagwright.read(*paths, **reading) if paths else tagwright.Corpus.of([])
+        for paths in (data, rejected)
+    )
     with locked(model):
         tagger = tagwright.load(model)
         before = tagger.record

@@ -53,7 +53,7 @@ def train(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     started = time.perf_counter()
     tagger = tagwright.train(
-        tagwright.read(*data, **reading),
+        tagwright.read(*data, **reading) if data else [],
         model,
         vocabulary=tagwright.read_vocabulary(*vocabulary, language=label_language),
         ignore_tags=ignore_tag,

@@ -1,0 +1,88 @@
+"""What the encoder adds. These tests download it once."""
+
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from corpora import posts, tags_of
+from safetensors.numpy import load_file
+
+import tagwright
+from tagwright import Concept, Document, InputError, Vocabulary
+from tagwright.encoders.sources import find_source
+
+SUBJECTS = ["astronomy", "baking", "football", "gardening", "taxes"]
+
+
+def test_a_vocabulary_alone_suggests_by_meaning(run, tmp_path):
+    (tmp_path / "subjects.tsv").write_text(
+        "".join(f"<s:{n}>\t{s}\n" for n, s in enumerate(SUBJECTS))
+    )
+    model = tmp_path / "model"
+    run("train", "--model", "deep", "--vocabulary", tmp_path / "subjects.tsv", "-o", model)
+    tagger = tagwright.load(model)
+    best = tagger.suggest("Which telescope shows the moons of Jupiter?", explain=True)[0]
+    assert best.label == "astronomy"
+    assert "close in meaning" in best.explanation.reasons[0].text
+    assert tagger.suggest("My cake did not rise in the oven")[0].label == "baking"
+    assert tagger.suggest("zzqx vvkj") == []
+
+
+def test_a_description_says_what_an_opaque_name_means():
+    concepts = [
+        Concept("a", "K7", description="stars and planets"),
+        Concept("b", "K8", description="cakes"),
+    ]
+    tagger = tagwright.train([], "deep", vocabulary=Vocabulary(concepts))
+    assert tags_of(tagger.suggest("The moons of Jupiter", top=1)) == ["a"]
+
+
+def test_words_that_training_never_saw_still_count():
+    text = "Checkmate with the queen and a knight"
+    assert tagwright.train(posts(100)).suggest(text) == []
+    assert tags_of(tagwright.train(posts(100), "deep").suggest(text))[0] == "chess"
+
+
+def test_the_later_part_of_a_long_text_counts():
+    tagger = tagwright.train([], "deep", vocabulary=Vocabulary([Concept(s) for s in SUBJECTS]))
+    opening = "Thank you all for reading this, and sorry that it is so long. " * 34
+    endings = {"astronomy": "Telescopes, galaxies, planets. ", "baking": "Cakes, ovens, flour. "}
+    for tag, ending in endings.items():
+        assert tags_of(tagger.suggest(opening + ending * 60, top=1)) == [tag]
+
+
+def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):
+    folder = shutil.copytree(find_source("english", None).folder, tmp_path / "encoder")
+    tagwright.train(posts(9), "deep", settings={"encoder": str(folder)}).save(tmp_path / "model")
+    (folder / "config.json").write_text((folder / "config.json").read_text() + " ")
+    with pytest.raises(InputError, match="has changed"):
+        tagwright.load(tmp_path / "model").suggest("dough")
+
+
+def test_the_trainable_encoder_agrees_with_the_one_that_suggests():
+    import json
+
+    from tagwright.encoders.encoder import open_encoder
+    from tagwright.taggers.deep.bert import Bert
+
+    source = find_source("english", None, trainable=True)
+    bert = Bert(json.loads((source.folder / "config.json").read_text()), load_file(source.weights))
+    encoder, texts = open_encoder(source), ["Why is my sourdough so dense and flat?", "Chess"]
+    tokens = [torch.tensor(encoder.token_ids(text, 64)) for text in texts]
+    ids = torch.nn.utils.rnn.pad_sequence(tokens, batch_first=True)
+    vectors = bert.eval()(ids, ids > 0).detach().numpy()
+    assert (np.sum(vectors * encoder.encode(texts), axis=1) > 0.98).all()
+
+
+def test_finetuning_moves_the_encoder_and_the_model_holds_it(tmp_path, monkeypatch):
+    # The names mislead, so only fine-tuning can make the head right.
+    swapped = {"bread": "chess", "chess": "bread"}
+    corpus = [Document(p.text, p.title, [swapped.get(t, t) for t in p.tags]) for p in posts(70)]
+    tagger = tagwright.train(corpus, "deep", settings={"finetune": True, "epochs": 2})
+    tagger.save(tmp_path / "model")
+    monkeypatch.setattr("tagwright.encoders.sources._on_hub", None)
+    loaded, text = tagwright.load(tmp_path / "model"), "knead the dough of a loaf"
+    assert loaded.suggest(text, top=3) == tagger.suggest(text, top=3)
+    vector, head = loaded.state.embedder.texts([text])[0], loaded.state.meaning.head
+    assert loaded.tags[np.argmax(head[:, :-1] @ vector + head[:, -1])] == "chess"

@@ -1,0 +1,134 @@
+"""Learning more, and forgetting, without the corpus."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from corpora import TOPICS, posts, tags_of, write_jsonl
+from msgspec.structs import replace
+
+import tagwright
+from tagwright import Document, InputError
+
+KOMBUCHA = Document("My scoby sank in the sweet tea brew", tags=["fermenting"])
+SAILING = {"sailing": "sailing mast keel rudder hull jib anchor"}
+
+
+@pytest.fixture(scope="module", params=["fast", "deep"])
+def saved(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("learner") / "model"
+    corpus = [
+        replace(one, user=f"u{day % 7}", date=day * 86_400) for day, one in enumerate(posts(200))
+    ]
+    tagwright.train(corpus, request.param).save(path)
+    return path
+
+
+@pytest.fixture
+def tagger(saved):
+    return tagwright.load(saved)
+
+
+def scores(tagger, text, **request):
+    return {one.tag: one.score for one in tagger.suggest(text, top=99, **request)}
+
+
+def test_a_new_tag_is_suggested_after_its_first_example(tagger, tmp_path):
+    tagger.learn([KOMBUCHA])
+    tagger.save(tmp_path / "model")
+    best = tagwright.load(tmp_path / "model").suggest("Is a scoby that sank dead?", explain=True)[0]
+    assert best.tag == "fermenting"
+    assert "scoby" in [word.text for word in best.explanation.words]
+
+
+def test_a_flood_of_one_new_tag_leaves_the_old_ones(tagger):
+    before = tagwright.evaluate(tagger, posts(60, seed=1)).scores
+    flood = [one for one in posts(900, 2, TOPICS | SAILING) if one.tags == ["sailing"]]
+    for start in range(0, len(flood), 10):
+        tagger.learn(flood[start : start + 10])
+    after = tagwright.evaluate(tagger, posts(60, seed=1)).scores
+    assert after.chosen.micro_f1 > before.chosen.micro_f1 - 0.02
+    assert tags_of(tagger.suggest("how is my old keel with a new rudder and mast")) == ["sailing"]
+
+
+def test_a_rejected_suggestion_is_not_repeated(tagger):
+    text = "the opening of my new gambit casino"
+    assert tags_of(tagger.suggest(text)) == ["chess"]
+    tagger.learn(rejected=[Document(text, tags=["chess"])])
+    assert "chess" not in tags_of(tagger.suggest(text))
+    assert tags_of(tagger.suggest("pawn rook bishop endgame")) == ["chess"]
+
+
+def test_a_removed_tag_is_gone_and_the_others_keep_their_meaning(tagger, tmp_path):
+    tagger.forget(tags=[tagger.tags[0].upper()])
+    (removed,) = set(TOPICS) - set(tagger.tags)
+    tagger.learn([KOMBUCHA])
+    tagger.save(tmp_path / "model")
+    assert f'"{removed}"'.encode() not in (tmp_path / "model").read_bytes()
+    for tag in set(TOPICS) - {removed}:
+        assert tags_of(tagwright.load(tmp_path / "model").suggest(TOPICS[tag], top=1)) == [tag]
+
+
+def test_a_user_is_learned_and_forgotten(tagger):
+    tagger.learn([Document("pawn rook", tags=["chess"], user="new", date=300 * 86_400)] * 3)
+    other, stranger = (scores(tagger, "old lens", user=user) for user in ("u3", "stranger"))
+    assert scores(tagger, "old lens", user="new") != stranger
+    tagger.forget(users=["u1", "new"])
+    assert scores(tagger, "old lens", user="new") == stranger
+    assert scores(tagger, "old lens", user="u3") == other
+
+
+def test_a_failed_removal_changes_nothing(tagger):
+    with pytest.raises(InputError, match="no history of the user 'nobody'"):
+        tagger.forget(tags=["chess"], users=["nobody"])
+    with pytest.raises(InputError, match="no tag 'chss'"):
+        tagger.forget(tags=["chss"])
+    assert tagger.knows("chess")
+
+
+def test_suggesting_goes_on_while_another_thread_learns(tagger):
+    def teach():
+        for number in range(10):
+            tagger.learn([Document(f"novelty{'x' * number}", tags=[f"new{number}"])])
+            tagger.forget(tags=[f"new{number - 1}"] * bool(number))
+
+    with ThreadPoolExecutor(1) as pool:
+        teaching = pool.submit(teach)
+        while not teaching.done():
+            assert tags_of(tagger.suggest("pawn rook bishop", top=1, given=["new3"])) == ["chess"]
+        teaching.result()
+
+
+def test_a_model_grown_from_a_few_documents_is_accurate_and_calibrated():
+    tagger = tagwright.train(posts(12))
+    tagger.learn(posts(1500, seed=3, topics=TOPICS | SAILING), feedback_id=7)
+    result = tagwright.evaluate(tagger, posts(200, seed=4, topics=TOPICS | SAILING)).scores
+    assert result.chosen.micro_f1 > 0.95
+    assert result.calibration_error < 0.05
+    assert (tagger.record.documents, tagger.record.last_feedback) == (1512, 7)
+
+
+def test_two_commands_at_once_lose_nothing(model_path, tmp_path):
+    model = tmp_path / "model"
+    model.write_bytes(model_path.read_bytes())
+    files = [write_jsonl(tmp_path / f"{n}.jsonl", [replace(KOMBUCHA, tags=[n])]) for n in "abc"]
+    command = [sys.executable, "-m", "tagwright", "learn", model]
+    running = [subprocess.Popen([*command, file]) for file in files]
+    assert [process.wait() for process in running] == [0, 0, 0]
+    assert set(tagwright.load(model).tags) == {*TOPICS, *"abc"}
+
+
+def test_the_command_rejects_and_forgets(run, model_path, tmp_path):
+    model = tmp_path / "model"
+    model.write_bytes(model_path.read_bytes())
+    wrong = write_jsonl(tmp_path / "wrong.jsonl", [Document("a gambit", tags=["chess"])])
+    shown = run("learn", model, "--rejected", wrong, "--forget-tag", "bread").stdout
+    assert "1 rejections" in shown
+    assert not tagwright.load(model).knows("bread")
+
+
+def test_other_models_say_what_to_do_instead():
+    tagger = tagwright.train(posts(20), "itag", settings={"epochs": 1, "hidden": 8})
+    with pytest.raises(InputError, match="cannot learn.*Train it again"):
+        tagger.learn([KOMBUCHA])
