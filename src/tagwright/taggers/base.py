@@ -12,7 +12,7 @@ from tagwright.compute import sparse
 from tagwright.compute.arrays import Ints, Keys
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import in_threads
-from tagwright.corpus import Corpus, Date, Document
+from tagwright.corpus import Corpus, Date, Document, Entry
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.metrics import Ranking, Scores
@@ -23,7 +23,7 @@ from tagwright.taggers.selection import Candidates, select
 from tagwright.taggers.suggestion import Explanation, Suggestion
 from tagwright.taggers.tagset import TagSet
 
-Documents = Iterable[Document | str] | Corpus
+Documents = Iterable[Entry] | Corpus
 Result = TypeVar("Result")
 
 
