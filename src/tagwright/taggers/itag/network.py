@@ -166,7 +166,7 @@ class Itag(Network):
         return Prediction({"summed": summed, "first": first, "best": best}, path)
 
     def focus(self, batch: Batch, given: Tensor, tags: Tensor) -> Focus:
-        """For each tag: the step where it is likeliest, along the best path's other tags."""
+        """For each tag: the step where it leads the tags most, along the best path without it."""
         memory, documents = self.encode(batch), torch.arange(len(tags), device=tags.device)
         path = torch.cat([given, self.search(memory, given).path], 1)
         attention = memory.states.new_zeros(*tags.shape, batch.mask.shape[1])
@@ -178,7 +178,28 @@ class Itag(Network):
             step = self.follow(memory, others)
             first, last = ((own >= 0).sum(1, keepdim=True) for own in (given, others))
             chances = step.probabilities[documents, :, tag]
-            chance, best = chances.masked_fill((steps < first) | (steps > last), -1).max(1)
+            leads = chances / (step.probabilities[..., : self.end].sum(2) + _TINY)
+            best = leads.masked_fill((steps < first) | (steps > last), -1).argmax(1)
+            chance, generated = chances[documents, best], step.generated[documents, best, tag]
             attention[:, slot] = step.attention[documents, best]
-            copying[:, slot] = (chance - step.generated[documents, best, tag]) / (chance + _TINY)
+            copying[:, slot] = (chance - generated) / (chance + _TINY)
+        if self.settings.order == "any":
+            attention = self._apportion(memory, attention, tags, copying[..., None])
         return Focus(attention, copying if self.overlap else None)
+
+    def _apportion(
+        self, memory: Memory, attention: Tensor, tags: Tensor, copying: Tensor
+    ) -> Tensor:
+        """In any order, a step attends for all the tags still to come. Keep each tag's own part.
+
+        That is the attention on its name as far as it was copied, and for the rest each word's
+        attention times what its state adds to the tag's logit.
+        """
+        places, named, shares = memory.copies
+        own = shares * (named == tags[..., None])
+        in_name = torch.zeros_like(attention).scatter_add_(2, places.expand_as(own), own)
+        raising = (self.output.weight[tags] @ memory.states.mT).clamp(min=1e-6)
+        copied, generated = (
+            nn.functional.normalize(attention * part, p=1, dim=2) for part in (in_name, raising)
+        )
+        return copying * copied + (1 - copying) * generated

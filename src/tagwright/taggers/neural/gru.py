@@ -40,7 +40,7 @@ class Gru(nn.Module):
         by_kind: Any = zip(*self.cell.all_weights, strict=True)
         reading, recalling, reading_bias, recalling_bias = map(torch.stack, by_kind)
         shares = nn.functional.linear(inputs, reading.flatten(0, 1), reading_bias.flatten())
-        shares = shares.unflatten(2, (self.directions, -1))
+        shares = torch.unflatten(shares, 2, (self.directions, -1))
         outputs, last = _Steps.apply(  # type: ignore[no-untyped-call]
             shares, recalling.to(shares.dtype), recalling_bias, start, lengths
         )

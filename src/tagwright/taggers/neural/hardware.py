@@ -73,5 +73,6 @@ def add_up_gradients(parameters: list[Tensor]) -> None:
     own = [torch.zeros_like(one) if one.grad is None else one.grad for one in parameters]
     total = torch.cat([gradient.reshape(-1) for gradient in own])
     distributed.all_reduce(total)
-    for one, gradient in zip(parameters, total.split([g.numel() for g in own]), strict=True):
+    sizes = [gradient.numel() for gradient in own]
+    for one, gradient in zip(parameters, torch.split(total, sizes), strict=True):
         one.grad = gradient.view_as(one)

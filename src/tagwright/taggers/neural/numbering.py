@@ -123,7 +123,8 @@ def pad_tags(tags: sparse.Sparse, rows: Ints, device: torch.device) -> Tensor:
 
 def _places(words: Words) -> Ints:
     """Each word's position in its document."""
-    return np.arange(len(words.keys)) - np.repeat(words.starts[:-1], np.diff(words.starts))
+    starts = np.repeat(words.starts[:-1], np.diff(words.starts))
+    return np.asarray(np.arange(len(starts)) - starts)
 
 
 def _named(mentions: Mentions, n_words: int) -> Ints:
