@@ -43,6 +43,7 @@ def train(
     """
     import tagwright
     from tagwright.taggers.neural.launch import process_rank
+    from tagwright.taggers.neural.settings import TrainingSettings
 
     options.refuse_overwriting(output, [*data, *vocabulary])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
@@ -59,7 +60,7 @@ def train(
     if process_rank():
         return
     tagger.save(output)
-    if hasattr(tagger.settings, "epochs"):  # any other model has not looked at that file
+    if isinstance(tagger.settings, TrainingSettings):  # other models never look at that file
         checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
     show_training(tagger)

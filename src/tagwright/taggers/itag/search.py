@@ -33,13 +33,14 @@ def beam_search(
     """
     n_documents, end = len(used), used.shape[1] - 1
     documents = torch.arange(n_documents, device=used.device)[:, None]
+    n_given = used.sum(1, keepdim=True)
     used, state = used[:, None], state[:, None]
     paths = torch.full((n_documents, 1, longest), -1, device=used.device)
     logs, going = state.new_zeros(n_documents, 1), state.new_ones(n_documents, 1)
     following = emit(state, used)
     first, summed = following[:, 0, :end], state.new_zeros(n_documents, end)
     # A path may be empty only if it goes on from given tags.
-    best, best_logs = paths[:, 0], (following[:, 0, end] * used[:, 0].any(1)).log()
+    best, best_logs = paths[:, 0], (following[..., end] * n_given).log()[:, 0]
     for length in range(1, min(longest, end) + 1):
         # The beams stand for all the paths that have not ended yet, in proportion.
         joint = logs.softmax(1).nan_to_num()[..., None] * following
@@ -59,7 +60,7 @@ def beam_search(
 
         # Short paths are likelier, so the paper multiplies by the length. Where any order goes, a
         # path also has only its share of the probability of its set.
-        correction = math.log(length) + any_order * math.lgamma(length + 1)
+        correction = (n_given + length).log() + any_order * math.lgamma(length + 1)
         ended, beam = (logs + following[..., end].log() + correction).max(1)
         best = torch.where((ended > best_logs)[:, None], paths[documents[:, 0], beam], best)
         best_logs = torch.maximum(ended, best_logs)
