@@ -4,7 +4,9 @@ import datetime as dt
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain, pairwise
+from operator import attrgetter, iadd
 from typing import Any, Self
 
 import msgspec
@@ -28,6 +30,16 @@ class Document(msgspec.Struct, frozen=True, repr_omit_defaults=True):
     id: str | None = None
     user: str | None = None
     date: Date = None
+
+
+Entry = Document | str | tuple[str, Sequence[str]]
+
+
+def _document(entry: Any) -> Document:
+    if isinstance(entry, tuple) and len(entry) == 2:
+        text, tags = entry
+        return Document(text, tags=tags if isinstance(tags, str) else tuple(map(str, tags)))
+    return Document(entry)
 
 
 def to_seconds(date: Date) -> float:
@@ -57,15 +69,19 @@ class Corpus:
     tags: list[Sequence[str]]
     users: list[str | None]
     dates: np.ndarray[Any, Any]
+    # The uses that each row stands for, in a plain list of tags. None means one each.
+    counts: np.ndarray[Any, Any] | None = None
 
     @classmethod
-    def of(cls, documents: "Iterable[Document | str] | Corpus", first_id: int = 1) -> "Corpus":
-        """Gather documents or plain texts. One without an id is numbered by its position."""
+    def of(cls, documents: "Iterable[Entry] | Corpus", first_id: int = 1) -> "Corpus":
+        """Gather documents, texts or (text, tags) pairs. One without an id gets its position."""
         if isinstance(documents, Corpus):
             return documents
         if isinstance(documents, str | Document):
             raise InputError("Expected several documents but got one. Put it in a list.")
-        rows = [row if isinstance(row, Document) else Document(row) for row in documents]
+        if hasattr(documents, "columns") or isinstance(documents, dict):
+            raise InputError("Expected documents but got a table. Use tagwright.read(table).")
+        rows = [row if isinstance(row, Document) else _document(row) for row in documents]
         corpus = cls(
             ids=[str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)],
             titles=[row.title or "" for row in rows],
@@ -85,21 +101,31 @@ class Corpus:
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> Self:
         parts = list(parts)
-        columns = {
-            name: list(chain.from_iterable(getattr(part, name) for part in parts))
-            for name in _COLUMNS
+        columns: dict[str, list[Any]] = {
+            name: reduce(iadd, map(attrgetter(name), parts), []) for name in _COLUMNS
         }
-        return cls(**columns, dates=np.concatenate([np.empty(0), *(part.dates for part in parts)]))
+        dates, counts = np.concatenate([np.empty(0), *(part.dates for part in parts)]), None
+        if any(part.counts is not None for part in parts):
+            counts = np.concatenate([part.uses for part in parts])
+        return cls(**columns, dates=dates, counts=counts)
+
+    @property
+    def uses(self) -> np.ndarray[Any, Any]:
+        """The uses that each row stands for, whether or not there are `counts`."""
+        return np.ones(len(self), np.int64) if self.counts is None else self.counts
 
     def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:
         """The documents at these positions, in this order."""
         if isinstance(rows, slice):
             columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
-            return replace(self, **columns, dates=self.dates[rows])
-        positions = np.asarray(rows, dtype=np.intp)
-        picked = positions.tolist()
-        columns = {name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS}
-        return replace(self, **columns, dates=self.dates[positions])
+        else:
+            rows = np.asarray(rows, dtype=np.intp)
+            picked = rows.tolist()
+            columns = {
+                name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS
+            }
+        counts = None if self.counts is None else self.counts[rows]
+        return replace(self, **columns, dates=self.dates[rows], counts=counts)
 
     def batches(self) -> list[slice]:
         """Runs of documents that are each about as much work, and small enough to stay in cache."""

@@ -1,13 +1,32 @@
 """Arguments and options that several commands share."""
 
+import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 READABLE = click.Path(exists=True, allow_dash=True, path_type=Path)
+# Each keyword of `tagwright.read`, with the option's value and help.
+_COLUMNS = {
+    "title": "titles",
+    "text": "text. Repeat it to join several",
+    "tags": "tags. Repeat it to join several",
+    "user": "authors",
+    "date": "dates",
+    "id": "ids, or of a log's resources",
+    "count": "counts in a list of tags",
+}
+_READING = {
+    **{f"{role}_column": ("NAME", f"The column of {what}.") for role, what in _COLUMNS.items()},
+    "tag_separator": ("TEXT", "What is between tags, or: space, none, hashtags."),
+    "date_format": ("PATTERN", "How dates are written, such as %d/%m/%Y."),
+    "markup": ("KIND", "What the texts are written in: html, markdown or none."),
+    "encoding": ("NAME", "The encoding, unless it is Unicode: cp1252, for one."),
+    "data_format": ("NAME", "The format of the data, where its name misleads."),
+}
 
 
 def _pairs(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -22,7 +41,7 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
         raise click.UsageError(f"{output} is also an input. Choose another name for the output.")
 
 
-def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Fail now rather than after the work."""
     if path is not None and not path.parent.is_dir():
         raise click.BadParameter(f"the folder {path.parent} does not exist.")
@@ -32,8 +51,22 @@ def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path 
 def output(help_text: str) -> Callable[[Command], Command]:
     kind = click.Path(dir_okay=False, path_type=Path)
     return click.option(
-        "-o", "--output", type=kind, required=True, callback=_writable, help=help_text
+        "-o", "--output", type=kind, required=True, callback=writable, help=help_text
     )
+
+
+def reading(command: Command) -> Command:
+    """Add the options of `tagwright.read`. The command gets those given as one dict, `reading`."""
+
+    @functools.wraps(command)
+    def gathered(*arguments: Any, **values: Any) -> Any:
+        given = {name: value for name in _READING if (value := values.pop(name)) not in (None, ())}
+        return command(*arguments, reading=given, **values)
+
+    for name, (metavar, help_text) in reversed(_READING.items()):
+        flag, several = "--" + name.replace("_", "-"), name in ("text_column", "tags_column")
+        click.option(flag, metavar=metavar, multiple=several, help=help_text)(gathered)
+    return cast(Command, gathered)
 
 
 data = click.argument("data", nargs=-1, required=True, type=READABLE)

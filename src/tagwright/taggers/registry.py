@@ -21,6 +21,7 @@ from tagwright.vocabulary import Vocabulary
 # Named, not imported, so that a model's libraries load only when it is used.
 MODELS = {
     "fast": "tagwright.taggers.fast.tagger:FastTagger",
+    "deep": "tagwright.taggers.deep.tagger:DeepTagger",
     "itag": "tagwright.taggers.itag.tagger:ItagTagger",
     "itag-encoder": "tagwright.taggers.itag.tagger:EncoderTagger",
     "itag-path": "tagwright.taggers.itag.tagger:PathTagger",
@@ -67,7 +68,9 @@ def train(
         vocabulary = [vocabulary]
     if not isinstance(vocabulary, Vocabulary):
         vocabulary = read_vocabulary(*vocabulary)
-    examples = Examples.of(Corpus.of(documents), vocabulary, ignore_tags)
+    examples = Examples.for_training(
+        Corpus.of(documents), vocabulary, ignore_tags, kind.names_suffice
+    )
     with checkpointing(checkpoint):
         state, validation = kind.fit(examples, chosen, int(seed))
     trained_on = None if chosen.shareable else np.sort(fingerprints(examples.corpus))

@@ -1,0 +1,124 @@
+"""Choosing the files to read in a folder or archive, and reading a document per file."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tagwright.corpus import Document
+from tagwright.errors import InputError
+from tagwright.formats import limits
+from tagwright.formats.detection import WORKBOOK_SUFFIXES
+from tagwright.formats.rows import Reading
+from tagwright.formats.sources import Source, read_whole
+
+NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown")
+_TABLE_SUFFIXES = (
+    *".csv .tsv .json .jsonl .ndjson .parquet .xml .marcxml .zip .7z".split(),
+    *WORKBOOK_SUFFIXES,
+)
+_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|changelog|copying)(\.|$)", re.IGNORECASE)
+_USUAL_NOTE = 1 << 15  # bytes
+_NOT_DATA = ("node_modules", "__MACOSX")
+
+
+class Choice(NamedTuple):
+    kind: str  # "notes", "texts" or "tables"
+    files: list[Source]
+    subjects: dict[Path, Source]  # in Annif's folders, the file beside each text
+
+
+def files_in(folder: Path) -> list[Source]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    files = []
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = filter(_is_visible, folders)
+        files += [Source.of(Path(parent, name)) for name in filter(_is_visible, names)]
+    return [file for file in files if file.on_disk]
+
+
+def visible(members: list[Source]) -> list[Source]:
+    return [member for member in members if all(map(_is_visible, member.path.parts))]
+
+
+def _is_visible(name: str) -> bool:
+    return not name.startswith((".", "~$")) and name not in _NOT_DATA  # ~$ is Excel's lock
+
+
+def choose(files: list[Source]) -> Choice:
+    """The kind of file that there is most of. A site's package.json is not among its posts."""
+    files = sorted(files, key=lambda file: file.path)
+    if dumps := [
+        file for file in files if re.match(r"(.*-)?posts\.(xml|7z)", file.path.name.lower())
+    ]:
+        return Choice("tables", dumps, {})
+    data = [file for file in files if not _ABOUT_THE_DATA.match(file.path.name)]
+    texts = [file for file in data if file.suffix == ".txt"]
+    beside = {f.path.with_suffix(".txt"): f for f in data if f.suffix in (".key", ".tsv")}
+    subjects = {text.path: beside[text.path] for text in texts if text.path in beside}
+    tables = [file for file in data if file.suffix in _TABLE_SUFFIXES]
+    notes = [file for file in data if file.suffix in NOTE_SUFFIXES]
+    if subjects and len(subjects) >= len(notes):
+        return Choice("texts", texts, subjects)
+    every_note = [file for file in files if file.suffix in NOTE_SUFFIXES]
+    if len(notes) > min(len(tables), 2) or (every_note and not tables and not texts):
+        return Choice("notes", every_note, {})
+    if len(texts) > len(tables):
+        return Choice("tables", texts, {}) if _is_corpus(texts) else Choice("texts", texts, {})
+    return Choice("tables", tables or (files if len(files) == 1 else []), {})
+
+
+def _is_corpus(texts: list[Source]) -> bool:
+    """Whether these files each hold many documents, as fastText's do."""
+    with texts[0].open() as file:
+        first_line = file.peek().partition(b"\n")[0]
+    return b"__label__" in first_line or (len(texts) == 1 and b"\t" in first_line)
+
+
+def read_files(choice: Choice, root: Path, reading: Reading) -> Iterator[Document]:
+    notes, encoding = choice.kind == "notes", reading.options.get("encoding")
+    reading.format = "Markdown" if notes else "Annif folder" if choice.subjects else "text files"
+    for file in choice.files:
+        text = _whole_text(file, encoding)
+        if notes:
+            document = _note(text, file, root)
+        else:
+            subjects = choice.subjects.get(file.path)
+            lines = _whole_text(subjects, encoding).splitlines() if subjects else []
+            name = file.path.relative_to(root).with_suffix("").as_posix()
+            document = Document(text, tags=tuple(filter(None, map(_subject, lines))), id=name)
+        if len(document.tags) > limits.TAGS_PER_DOCUMENT:
+            raise InputError(f"{file.name}: {limits.TOO_MANY_TAGS}")
+        yield document
+
+
+def _note(text: str, file: Source, root: Path) -> Document:
+    from tagwright.formats.markdown import as_written, note_document, parse_note
+
+    try:
+        # The record of what `apply` added is found by a note's place on disk.
+        return (note_document if file.on_disk else as_written)(parse_note(text), file.path, root)
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+
+
+def _subject(line: str) -> str:
+    """`<uri>`, a tab and a label; or a label alone."""
+    return line.split("\t")[0].strip().removeprefix("<").removesuffix(">")
+
+
+def _whole_text(source: Source, encoding: str | None) -> str:
+    from tagwright.formats.markdown import decode_note
+
+    with source.open(_USUAL_NOTE) as file:
+        data = read_whole(file, source.name)
+    try:
+        text, _ = decode_note(data, encoding)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    if len(text) > limits.DOCUMENT_CHARACTERS:
+        raise InputError(f"{source.name}: {limits.TOO_LONG}")
+    return text.replace("\r\n", "\n")

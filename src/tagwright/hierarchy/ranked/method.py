@@ -1,0 +1,127 @@
+"""Ranking each tag's candidates: from each pair alone, and again in the light of known edges."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from tagwright.compute.arrays import Floats, Ints
+from tagwright.encoders import load_encoder
+from tagwright.hierarchy.proposals import Proposals, Request
+from tagwright.hierarchy.ranked.choice import Choices, fit_choice, scores_of
+from tagwright.hierarchy.ranked.doubts import doubted
+from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
+from tagwright.hierarchy.ranked.pairs import as_matrix, at_best, cells, softmax
+from tagwright.hierarchy.ranked.reasons import explain
+from tagwright.hierarchy.usage import Matrix, Usage, edge_matrix
+from tagwright.ranking import Ranker, fit_ranker
+
+# The first two choose among a tag's candidates. `trust` says how likely the choice is to be right.
+RANKERS = ("unaided", "aided", "trust")
+TRUST_INPUTS = ["share", "confidence", "ends with", "broader"]
+
+_ANCHOR = 3.0  # the pull of the built-in weights, in known tags
+_FEWEST_TO_CALIBRATE = 50  # known tags
+_WELL_KNOWN = 0.2  # the share of a tag's neighbours in the taxonomy at which it alone decides
+
+
+def built_in_name(name: str, with_encoder: bool) -> str:
+    return f"built_in/{name}{'_encoder' * with_encoder}.json"
+
+
+def rank_parents(usage: Usage, request: Request) -> Proposals:
+    rankers = request.rankers or {
+        name: Ranker.built_in(__package__, built_in_name(name, bool(request.encoder)))
+        for name in RANKERS
+    }
+    encoder = request.encoder
+    if isinstance(encoder, str | bool) and encoder:
+        encoder = load_encoder(None if encoder is True else encoder)
+    portrait = Portrait.of(usage, encoder or None)
+    contest = Contest.of(portrait, usage.known, request.rejected)
+    shares = contest.shares(rankers["unaided"], contest.pair_evidence)
+    scores = contest.calibrated(shares, rankers["trust"])
+    scores = doubted(scores, portrait, contest.pair_evidence, contest.parents)
+    if len(usage.known):
+        # A taxonomy of cheeses says nothing about where knives belong.
+        in_taxonomy = np.isin(np.arange(len(usage)), usage.known)
+        say = np.minimum(portrait.neighbours @ in_taxonomy / _WELL_KNOWN, 1)[:, None]
+        scores = say * _taught(contest, rankers) + (1 - say) * scores
+    children, slots = contest.allowed.nonzero()
+    parents = contest.parents[children, slots]
+    return Proposals(
+        children,
+        parents,
+        scores[children, slots],
+        lambda edge: explain(portrait, contest.known, children[edge], parents[edge]),
+    )
+
+
+def _taught(contest: "Contest", rankers: Mapping[str, Ranker]) -> Floats:
+    """The scores once the rankers have learned from the known edges."""
+    evidence = contest.aided_evidence(rankers["unaided"])
+    choices = contest.choices(evidence, contest.known)
+    anchor = _ANCHOR / np.count_nonzero(contest.known.sum(axis=1))
+    ranker = fit_choice(list(evidence), [choices], anchor, rankers["aided"])
+    shares, trust = contest.shares(ranker, evidence), rankers["trust"]
+    first, hits = contest.outcomes(shares, contest.known)
+    if len(hits) >= _FEWEST_TO_CALIBRATE:
+        trust = fit_ranker(TRUST_INPUTS, first, hits, start=trust, epochs=60, rate=0.02)
+    return contest.calibrated(shares, trust)
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Each tag's candidates."""
+
+    portrait: Portrait
+    known: Matrix
+    parents: Ints  # tags by candidates
+    allowed: Ints
+
+    @classmethod
+    def of(cls, portrait: Portrait, known: Ints, rejected: Ints) -> Self:
+        n_tags = len(portrait.usage)
+        edges = edge_matrix(known, n_tags)
+        parents, allowed = portrait.shortlist(edges)
+        allowed &= cells(edge_matrix(rejected, n_tags) + edges.T, parents) == 0
+        return cls(portrait, edges, parents, allowed)
+
+    @cached_property
+    def pair_evidence(self) -> Evidence:
+        return self.portrait.pair_evidence(self.parents)
+
+    def aided_evidence(self, unaided: Ranker) -> Evidence:
+        guesses = as_matrix(self.parents, self.shares(unaided, self.pair_evidence))
+        return self.pair_evidence | self.portrait.family_evidence(self.known, guesses, self.parents)
+
+    def shares(self, ranker: Ranker, evidence: Evidence) -> Floats:
+        """Each candidate's share of the belief."""
+        return softmax(scores_of(ranker, _stacked(evidence, ranker.inputs), self.allowed))
+
+    def choices(self, evidence: Evidence, right: Matrix) -> Choices:
+        """What a ranker can learn from the tags that have a right parent."""
+        hits = cells(right, self.parents) > 0
+        rows = (hits & self.allowed).any(axis=1)
+        stacked = _stacked({name: values[rows] for name, values in evidence.items()}, evidence)
+        return Choices(stacked, self.allowed[rows], hits[rows])
+
+    def outcomes(self, shares: Floats, right: Matrix) -> tuple[Floats, Floats]:
+        """What `trust` can learn from the tags that have a right parent."""
+        placed = right.sum(axis=1) > 0
+        return self._first(shares)[placed], at_best(cells(right, self.parents), shares)[placed]
+
+    def calibrated(self, shares: Floats, trust: Ranker) -> Floats:
+        """Probabilities, in the same proportions within each tag's row."""
+        factors = trust.probabilities(self._first(shares)) / (shares.max(axis=1) + 1e-9)
+        return np.asarray(shares * factors[:, None])
+
+    def _first(self, shares: Floats) -> Floats:
+        evidence = self.pair_evidence | {"share": np.log((shares + 0.01) / (1.01 - shares))}
+        return at_best(_stacked(evidence, TRUST_INPUTS), shares)
+
+
+def _stacked(evidence: Evidence, names: Iterable[str]) -> Floats:
+    return np.stack([evidence[name] for name in names], axis=-1, dtype=np.float32)
