@@ -1,5 +1,8 @@
 """Scoring any model on tagged documents."""
 
+import time
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
 
@@ -33,23 +36,65 @@ class Evaluation(msgspec.Struct, frozen=True):
     unknown_uses: int  # true tags that the model lacks; they count as missed
     tags: list[TagScore]  # commonest first
 
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the scores has to know."""
+        notes = []
+        if self.trained_on:
+            notes.append(
+                f"The model was trained on {self.trained_on:,} of them, which flatters its scores."
+            )
+        elif self.trained_on is None:
+            notes.append("A shareable model cannot tell whether it was trained on them.")
+        if self.untagged:
+            notes.append(f"{self.untagged:,} untagged documents were left out.")
+        if self.unknown_uses:
+            notes.append(
+                f"{self.unknown_uses:,} true tags are not in the model, and count as missed."
+            )
+        return notes
+
+
+class Answers(NamedTuple):
+    """What a model suggested for the tagged documents. Tags that it lacks are numbered last."""
+
+    examples: Examples
+    best: metrics.Ranking
+    chosen: metrics.Ranking
+    seconds: float  # that the best five took
+    untagged: int
+
 
 def evaluate(tagger: Tagger, documents: Documents) -> Evaluation:
     """Compare a model's suggestions with the documents' own tags."""
+    return mark(tagger, ask(tagger, documents))
+
+
+def ask(tagger: Tagger, documents: Documents) -> Answers:
     everything = Corpus.of(documents)
-    tags = tagger.record.tags.including(everything.tags)
-    examples = Examples.of(everything, tags)
+    examples = Examples.of(everything, tagger.record.tags.including(everything.tags))
     if not len(examples):
         raise InputError(f"None of the {len(everything):,} documents has a tag to compare with.")
-    corpus, truth = examples.corpus, examples.truth
-    chosen, seen = tagger.rank(corpus, None), tagger.record.fingerprints
+    chosen = tagger.rank(examples.corpus, None)  # first, so that the timed pass is warm
+    started = time.perf_counter()
+    best = tagger.rank(examples.corpus, metrics.DEPTH)
+    seconds = time.perf_counter() - started
+    return Answers(examples, best, chosen, seconds, len(everything) - len(examples))
+
+
+def mark(tagger: Tagger, answers: Answers) -> Evaluation:
+    corpus, truth, seen = (
+        answers.examples.corpus,
+        answers.examples.truth,
+        tagger.record.fingerprints,
+    )
     return Evaluation(
         model=tagger.model,
-        scores=metrics.score(tagger.rank(corpus, metrics.DEPTH), chosen, truth),
-        untagged=len(everything) - len(corpus),
+        scores=metrics.score(answers.best, answers.chosen, truth),
+        untagged=answers.untagged,
         trained_on=None if seen is None else int(np.isin(fingerprints(corpus), seen).sum()),
         unknown_uses=int((truth.columns >= len(tagger.record.tags)).sum()),
-        tags=_by_tag(tags, chosen, truth),
+        tags=_by_tag(answers.examples.tags, answers.chosen, truth),
     )
 
 

@@ -1,0 +1,126 @@
+"""A closer look at one model than its scores give: all that a report shows of it."""
+
+import msgspec
+import numpy as np
+
+from tagwright import metrics
+from tagwright.compute.arrays import Array
+from tagwright.corpus import Document
+from tagwright.evaluation.evaluate import Answers, Evaluation, ask, mark
+from tagwright.taggers.base import Documents, Tagger
+from tagwright.taggers.suggestion import Suggestion
+
+CURVE_DEPTH = 20  # tags of each document that a threshold can let through
+_THRESHOLDS = [percent / 100 for percent in (1, 2, *range(5, 100, 5))]
+_BAND_ENDS = (10, 30, 100, 300, 1000, 3000, 10_000)
+_SAMPLES, _SAMPLE_TAGS = 4, 3
+
+
+class Threshold(msgspec.Struct, frozen=True):
+    """The tags that are suggested from this score up, against the true ones."""
+
+    score: float
+    right: int
+    wrong: int
+    missed: int
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.right + self.wrong, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / (self.right + self.missed)
+
+
+class Bin(msgspec.Struct, frozen=True):
+    """Those of the best five whose scores are in one tenth of the scale."""
+
+    suggestions: int
+    score: float  # their mean
+    right: float  # the share of them
+
+
+class Band(msgspec.Struct, frozen=True):
+    """The model's tags from the `first` commonest in training to the `last`."""
+
+    first: int
+    last: int
+    true: int
+    found: int  # among the best five
+
+
+class Sample(msgspec.Struct, frozen=True):
+    """A document, with the best suggestions explained."""
+
+    document: Document
+    suggestions: list[Suggestion]
+    right: list[bool]
+
+
+class Examination(msgspec.Struct, frozen=True):
+    evaluation: Evaluation
+    documents_per_second: float
+    thresholds: list[Threshold]
+    calibration: list[Bin]
+    bands: list[Band]
+    samples: list[Sample]  # the same documents for every model
+    by_document: dict[str, list[float]]  # measures such as "ndcg@5", for paired tests
+
+
+def examine(tagger: Tagger, documents: Documents) -> Examination:
+    answers = ask(tagger, documents)
+    best, truth = answers.best, answers.examples.truth
+    hits, returned = metrics.find_hits(best.tags, truth), best.tags >= 0
+    bins = zip(*metrics.calibration_bins(best.scores[returned], hits[returned]), strict=True)
+    by_document = {}
+    for k in metrics.CUTOFFS:
+        by_document[f"precision@{k}"] = (hits[:, :k].sum(axis=1) / k).tolist()
+        by_document[f"recall@{k}"] = (hits[:, :k].sum(axis=1) / truth.lengths).tolist()
+        by_document[f"ndcg@{k}"] = metrics.ndcg(hits, truth.lengths, k).tolist()
+    return Examination(
+        evaluation=mark(tagger, answers),
+        documents_per_second=truth.n_rows / answers.seconds,
+        thresholds=_thresholds(tagger, answers),
+        calibration=[
+            Bin(int(n), float(sum_ / n), float(right / n)) for n, sum_, right in bins if n
+        ],
+        bands=_bands(len(tagger.record.tags), answers, hits),
+        samples=_samples(tagger, answers),
+        by_document=by_document,
+    )
+
+
+def _thresholds(tagger: Tagger, answers: Answers) -> list[Threshold]:
+    truth = answers.examples.truth
+    tags, scores = tagger.rank(answers.examples.corpus, CURVE_DEPTH)
+    hits, table = metrics.find_hits(tags, truth), []
+    for score in _THRESHOLDS:
+        passed = hits[(scores >= score) & (tags >= 0)]
+        right = int(passed.sum())
+        table.append(Threshold(score, right, len(passed) - right, len(truth.columns) - right))
+    return table
+
+
+def _bands(n_tags: int, answers: Answers, hits: Array) -> list[Band]:
+    edges = [0, *(end for end in _BAND_ENDS if end < n_tags), n_tags]
+    true, found = (
+        np.histogram(numbers + 0.5, edges)[0].tolist()
+        for numbers in (answers.examples.truth.columns, answers.best.tags[hits])
+    )
+    return [Band(edges[i] + 1, edges[i + 1], true[i], found[i]) for i in np.flatnonzero(true)]
+
+
+def _samples(tagger: Tagger, answers: Answers) -> list[Sample]:
+    examples = answers.examples
+    rows = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES, dtype=int))
+    found = tagger.suggest_many(examples.corpus.take(rows), top=_SAMPLE_TAGS, explain=True)
+    samples = []
+    for row, suggestions in zip(rows.tolist(), found, strict=True):
+        numbers = examples.truth.row(row)[0].tolist()
+        true = [examples.tags.names[number] for number in numbers]
+        labels = [examples.tags.labels[number] or examples.tags.names[number] for number in numbers]
+        corpus = examples.corpus
+        document = Document(corpus.texts[row], corpus.titles[row], labels, corpus.ids[row])
+        samples.append(Sample(document, suggestions, [one.tag in true for one in suggestions]))
+    return samples

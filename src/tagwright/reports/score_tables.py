@@ -1,0 +1,95 @@
+"""The tables of scores, as rows of text, for the terminal and the report alike. Headings first."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tagwright.evaluation.compare import Comparison, Difference, Result
+    from tagwright.evaluation.evaluate import TagScore
+    from tagwright.metrics import Scores
+
+Rows = list[list[str]]
+_MEASURES = {
+    "precision": "precision",
+    "set_precision": "set precision",
+    "micro_recall": "micro recall",
+    "macro_recall": "macro recall",
+    "micro_f1": "F1 of precision and micro recall",
+    "macro_f1": "F1 of precision and macro recall",
+    "set_f1": "F1 of set precision and macro recall",
+    "ndcg": "nDCG",
+}
+CONVENTION = "R is recall averaged over documents, P is right tags over k, F1 their harmonic mean."
+
+
+def measure_name(measure: str) -> str:
+    return measure.replace("ndcg", "nDCG")
+
+
+def every_measure(scores: Scores) -> Rows:
+    columns = [*scores.at.values(), scores.chosen]
+    rows = [
+        [name, *(f"{getattr(column, field):.3f}" for column in columns)]
+        for field, name in _MEASURES.items()
+    ]
+    return [["", *(f"@{k}" for k in scores.at), "chosen set"], *rows]
+
+
+def tag_scores(tags: list[TagScore]) -> Rows:
+    rows = [["tag", "true", "suggested", "precision", "recall", "F1"]]
+    for tag in tags:
+        shares = (f"{share:.3f}" for share in (tag.precision, tag.recall, tag.f1))
+        rows.append([tag.label or tag.tag, f"{tag.true:,}", f"{tag.suggested:,}", *shares])
+    return rows
+
+
+def about(comparison: Comparison) -> list[str]:
+    """The sizes of the two parts, and whatever went wrong."""
+    notes = [
+        f"Trained on {comparison.training_documents:,} documents, "
+        f"and tested on {comparison.test_documents:,}."
+    ]
+    if comparison.repeated:
+        notes.append(
+            f"{comparison.repeated:,} of the test documents are also among the training "
+            "documents, which flatters the scores."
+        )
+    return notes + [f"{name} failed: {why}" for name, why in comparison.failures.items()]
+
+
+def accuracies(comparison: Comparison) -> Rows:
+    """The iTAG paper's table, with nDCG and speed."""
+    cutoffs = comparison.results[0].run.test.evaluation.scores.at
+    headings = [f"{name}@{k}" for k in cutoffs for name in ("R", "P", "F1")]
+    rows = [["model", *headings, "nDCG@5", "train s", "docs/s"]]
+    for result in comparison.results:
+        run, at = result.run, result.run.test.evaluation.scores.at
+        shares = [x for one in at.values() for x in (one.macro_recall, one.precision, one.macro_f1)]
+        speed = f"{run.training_seconds:,.1f}", f"{run.test.documents_per_second:,.0f}"
+        rows.append([result.name, *(f"{x:.3f}" for x in [*shares, at[5].ndcg]), *speed])
+    return rows
+
+
+def differences(comparison: Comparison) -> Rows:
+    name = measure_name(comparison.measure)
+    rows = [["model", "validation", name, "against the best", "95% interval", "p"]]
+    for result in comparison.results:
+        validation = validation_score(result, comparison.measure)
+        held = "" if validation is None else f"{validation:.3f}"
+        rows.append([result.name, held, f"{result.score:.3f}", *_gap(result.against_best)])
+    return rows
+
+
+def validation_score(result: Result, measure: str) -> float | None:
+    if result.run.validation is None:
+        return None
+    name, k = measure.replace("recall", "macro_recall").split("@")
+    return float(getattr(result.run.validation.at[int(k)], name))
+
+
+def _gap(gap: Difference | None) -> list[str]:
+    if gap is None:
+        return ["", "", ""]
+    p = "<0.001" if gap.p < 0.001 else f"{gap.p:.3f}"
+    return [f"{gap.mean:+.3f}", f"{gap.low:+.3f} to {gap.high:+.3f}", p]
