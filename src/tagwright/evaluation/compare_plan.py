@@ -1,6 +1,6 @@
 """From model names, settings and sweeps to the list of runs, checked before any starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Annotated, Any
 
 import msgspec
@@ -42,7 +42,7 @@ def plan(
     if isinstance(models, str) or not models:
         raise InputError('Give the models to compare as a list, such as ["fast", "itag"].')
     for key, values in sweeps.items():
-        if isinstance(values, str) or not values:
+        if isinstance(values, str) or not isinstance(values, Sized) or not len(values):
             raise InputError(f"The sweep of {key} needs a list of values.")
     trials = []
     fixed, varied = _by_model(models, settings), _by_model(models, sweeps)

@@ -46,13 +46,14 @@ def run_trial(trial: Trial, split: Split, seed: int, folder: Path | None, fresh:
     if fresh:
         checkpoint.unlink(missing_ok=True)
     else:
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            kept = msgspec.json.decode(path.read_bytes(), type=Run)
+        with suppress(FileNotFoundError, ValueError):  # a damaged run is done again
+            kept = msgspec.convert(json.loads(path.read_bytes()), Run, str_keys=True)
             log.info(f"Took it from {path}.")
             return kept
     run = _run(trial.model, settings, split, seed, checkpoint)
     with replacing(path) as file:
-        file.write(msgspec.json.encode(run))
+        # Unlike msgspec, json takes a text that ends in half an emoji.
+        file.write(json.dumps(msgspec.to_builtins(run)).encode())
     checkpoint.unlink(missing_ok=True)
     return run
 

@@ -5,12 +5,11 @@ import numpy as np
 
 from tagwright import metrics
 from tagwright.compute.arrays import Array
-from tagwright.corpus import Document
 from tagwright.evaluation.evaluate import Answers, Evaluation, ask, mark
 from tagwright.taggers.base import Documents, Tagger
 from tagwright.taggers.suggestion import Suggestion
 
-CURVE_DEPTH = 20  # tags of each document that a threshold can let through
+_CURVE_DEPTH = 20  # tags of each document that a threshold can let through
 _THRESHOLDS = [percent / 100 for percent in (1, 2, *range(5, 100, 5))]
 _BAND_ENDS = (10, 30, 100, 300, 1000, 3000, 10_000)
 _SAMPLES, _SAMPLE_TAGS = 4, 3
@@ -53,7 +52,10 @@ class Band(msgspec.Struct, frozen=True):
 class Sample(msgspec.Struct, frozen=True):
     """A document, with the best suggestions explained."""
 
-    document: Document
+    id: str
+    title: str
+    text: str
+    tags: list[str]
     suggestions: list[Suggestion]
     right: list[bool]
 
@@ -93,7 +95,7 @@ def examine(tagger: Tagger, documents: Documents) -> Examination:
 
 def _thresholds(tagger: Tagger, answers: Answers) -> list[Threshold]:
     truth = answers.examples.truth
-    tags, scores = tagger.rank(answers.examples.corpus, CURVE_DEPTH)
+    tags, scores = tagger.rank(answers.examples.corpus, _CURVE_DEPTH)
     hits, table = metrics.find_hits(tags, truth), []
     for score in _THRESHOLDS:
         passed = hits[(scores >= score) & (tags >= 0)]
@@ -112,15 +114,14 @@ def _bands(n_tags: int, answers: Answers, hits: Array) -> list[Band]:
 
 
 def _samples(tagger: Tagger, answers: Answers) -> list[Sample]:
-    examples = answers.examples
+    examples, corpus = answers.examples, answers.examples.corpus
     rows = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES, dtype=int))
-    found = tagger.suggest_many(examples.corpus.take(rows), top=_SAMPLE_TAGS, explain=True)
+    found = tagger.suggest_many(corpus.take(rows), top=_SAMPLE_TAGS, explain=True)
     samples = []
     for row, suggestions in zip(rows.tolist(), found, strict=True):
         numbers = examples.truth.row(row)[0].tolist()
         true = [examples.tags.names[number] for number in numbers]
         labels = [examples.tags.labels[number] or examples.tags.names[number] for number in numbers]
-        corpus = examples.corpus
-        document = Document(corpus.texts[row], corpus.titles[row], labels, corpus.ids[row])
-        samples.append(Sample(document, suggestions, [one.tag in true for one in suggestions]))
+        document = corpus.ids[row], corpus.titles[row], corpus.texts[row], labels
+        samples.append(Sample(*document, suggestions, [one.tag in true for one in suggestions]))
     return samples

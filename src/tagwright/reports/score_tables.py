@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tagwright.evaluation.compare import Comparison, Difference, Result
     from tagwright.evaluation.evaluate import TagScore
+    from tagwright.evaluation.examine import Threshold
     from tagwright.metrics import Scores
 
 Rows = list[list[str]]
@@ -20,6 +21,7 @@ _MEASURES = {
     "set_f1": "F1 of set precision and macro recall",
     "ndcg": "nDCG",
 }
+_WEAKEST, _FEWEST_USES = 11, 5
 CONVENTION = "R is recall averaged over documents, P is right tags over k, F1 their harmonic mean."
 
 
@@ -44,6 +46,22 @@ def tag_scores(tags: list[TagScore]) -> Rows:
     return rows
 
 
+def weakest(tags: list[TagScore]) -> Rows:
+    """The lowest F1. A tag with only a few uses comes last, because its figures are chance."""
+    order = sorted(tags, key=lambda tag: (-min(tag.true, _FEWEST_USES), tag.f1, -tag.true))
+    return tag_scores(order[:_WEAKEST])
+
+
+def thresholds(table: list[Threshold]) -> Rows:
+    rows = [["from score", "right", "wrong", "missed", "precision", "recall"]]
+    for one in table:
+        if round(one.score * 100) % 10 == 0 or one.score in (0.05, 0.95):
+            numbers = (f"{number:,}" for number in (one.right, one.wrong, one.missed))
+            precision = f"{one.precision:.3f}" if one.right + one.wrong else ""
+            rows.append([f"{one.score:.2f}", *numbers, precision, f"{one.recall:.3f}"])
+    return rows
+
+
 def about(comparison: Comparison) -> list[str]:
     """The sizes of the two parts, and whatever went wrong."""
     notes = [
@@ -52,8 +70,8 @@ def about(comparison: Comparison) -> list[str]:
     ]
     if comparison.repeated:
         notes.append(
-            f"{comparison.repeated:,} of the test documents are also among the training "
-            "documents, which flatters the scores."
+            f"The training part repeats {comparison.repeated:,} of the test documents, "
+            "which flatters the scores."
         )
     return notes + [f"{name} failed: {why}" for name, why in comparison.failures.items()]
 

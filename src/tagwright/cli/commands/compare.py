@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagwright.cli import options
-from tagwright.cli.terminal import show, show_json, show_table
+from tagwright.cli.commands.evaluate import report_option
+from tagwright.cli.terminal import note, show, show_json, show_table
 
 if TYPE_CHECKING:
     from tagwright.evaluation.compare import Comparison
@@ -63,12 +64,13 @@ def _listed(text: str) -> list[str]:
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),
-    default="tagwright-runs",
+    default=".tagwright-runs",  # hidden, so that it is not read as part of a folder of notes
     show_default=True,
     help="The folder of finished runs.",
 )
 @click.option("--fresh", is_flag=True, help="Repeat runs that have finished before.")
 @click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
+@report_option
 @options.reading
 def compare(
     data: tuple[Path, ...],
@@ -76,6 +78,7 @@ def compare(
     test: tuple[Path, ...],
     vocabulary: tuple[Path, ...],
     style: str,
+    report: Path | None,
     reading: "ReadOptions",
     **choices: Any,
 ) -> None:
@@ -92,6 +95,8 @@ def compare(
     import tagwright
     from tagwright.evaluation.compare import compare
 
+    if report:
+        options.refuse_overwriting(report, [*data, *test, *vocabulary])
     comparison = compare(
         tagwright.read(*data, **reading),
         _listed(",".join(models)),
@@ -103,6 +108,11 @@ def compare(
         show_json(comparison)
     else:
         _show(comparison)
+    if report:
+        from tagwright.reports.score_page import write_comparison
+
+        write_comparison(report, comparison)
+        note(f"Saved {report}.")
     if comparison.failures:
         raise click.exceptions.Exit(_A_MODEL_FAILED)
 
