@@ -10,6 +10,10 @@ from tagwright.taggers.registry import MODELS
 # Settings that make a model train in seconds on the small corpus.
 SMALL_ITAG = {"embedding": 32, "hidden": 32, "attention": 16, "epochs": 3, "rate": 0.02}
 QUICK_SETTINGS = dict.fromkeys(["itag", "itag-encoder", "itag-path"], SMALL_ITAG)
+SMALL_NETWORK = {"embedding": 16, "hidden": 16, "epochs": 3, "rate": 0.02, "dropout": 0.1}
+QUICK_SETTINGS |= dict.fromkeys(["tagspace", "abc", "lstm", "avg-lstm", "vab-lstm"], SMALL_NETWORK)
+QUICK_SETTINGS |= dict.fromkeys(["han", "han-ave", "han-max", "jman"], SMALL_NETWORK)
+QUICK_SETTINGS |= {"tlstm": SMALL_NETWORK | {"topics": 8}, "lda": {"topics": 12}}
 UNSEEN = posts(60, seed=1)
 
 
@@ -22,6 +26,13 @@ def tagger(request):
     return train(request.param)
 
 
+@pytest.fixture
+def reads_text(tagger):
+    if tagger.model == "popular":
+        pytest.skip("popular never looks at the text")
+
+
+@pytest.mark.usefixtures("reads_text")
 def test_it_learns_and_reports_validation(tagger):
     assert tagwright.evaluate(tagger, UNSEEN).scores.at[5].ndcg > 0.9
     assert tagger.validation.at[5].ndcg > 0.9
@@ -43,6 +54,7 @@ def test_top_gives_that_many_distinct_tags(tagger, top):
 
 @pytest.mark.parametrize("text", ["", " \n ", "?!", "zzqx vvkj"])
 @pytest.mark.parametrize("top", [None, 3])
+@pytest.mark.usefixtures("reads_text")
 def test_empty_text_and_nonsense_get_no_tags(tagger, text, top):
     assert tagger.suggest(text, top=top, explain=True) == []
 
@@ -65,6 +77,7 @@ def test_no_documents_give_no_results(tagger):
     assert tagger.suggest_many([]) == []
 
 
+@pytest.mark.usefixtures("reads_text")
 def test_explanations_quote_the_original_text_and_change_no_score(tagger):
     document = Document(title="😀 Ｍy DOUGH", text="Straße: the cafe\u0301 loaf, and its crust")
     explained = tagger.suggest(document, top=2, explain=True)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from msgspec import Meta
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from tagwright import metrics
 from tagwright.compute import sparse
@@ -100,7 +101,8 @@ class _StandIn(Network):
 
     def predict(self, batch: Batch, given: Tensor) -> Prediction:
         own = self._estimate(bags_of(batch))
-        return Prediction({"estimate": own, "best": own.amax(1, keepdim=True).expand_as(own)})
+        share, best = normalize(own, p=1), own.amax(1, keepdim=True).expand_as(own)
+        return Prediction({"estimate": own, "share": share, "best": best})
 
     def focus(self, batch: Batch, given: Tensor, tags: Tensor) -> Focus:
         """A word's weight is what it would add to the tag's estimate if it stood alone."""
@@ -108,7 +110,7 @@ class _StandIn(Network):
         alone = self._estimate(count_words(words, np.ones_like(words)))
         rows = torch.as_tensor(places[1:]).view(len(tags), 1, -1)
         gains = (alone - alone[PADDING]).clamp(min=0)[rows, tags.clamp(min=0)[..., None]]
-        return Focus(torch.nn.functional.normalize(gains, p=1, dim=2))
+        return Focus(normalize(gains, p=1, dim=2))
 
     def _estimate(self, bags: Sparse) -> Tensor:
         return torch.as_tensor(self.method.estimate(bags), dtype=torch.float32)

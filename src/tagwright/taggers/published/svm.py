@@ -26,7 +26,7 @@ from tagwright.taggers.published.bags import (
 
 _LESSONS_AT_ONCE = 4_000_000  # pairs of a tag and a document
 _LEAST_WEIGHT = 0.01
-_STEEPNESS = 4  # so that a score on the margin reads as 98% sure
+_STEEPNESS = 4  # uncalibrated, a score on the margin reads as 98% sure
 
 
 class SvmSettings(BagSettings, frozen=True, kw_only=True):

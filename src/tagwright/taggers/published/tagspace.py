@@ -22,7 +22,7 @@ _WINDOW = 5
 
 class TagSpaceSettings(NetworkSettings, frozen=True, kw_only=True):
     filters: Size = 192
-    margin: Annotated[float, Meta(gt=0, le=100)] = 4.0
+    margin: Annotated[float, Meta(gt=0, le=100)] = 2.0
 
 
 class TagSpace(WordNetwork):
