@@ -26,87 +26,87 @@ def saved(request, tmp_path_factory):
 
 
 @pytest.fixture
-def tagger(saved):
+def learner(saved):
     return tagwright.load(saved)
 
 
-def scores(tagger, text, **request):
-    return {one.tag: one.score for one in tagger.suggest(text, top=99, **request)}
+def scores(learner, text, **request):
+    return {one.tag: one.score for one in learner.suggest(text, top=99, **request)}
 
 
-def test_a_new_tag_is_suggested_after_its_first_example(tagger, tmp_path):
-    tagger.learn([KOMBUCHA])
-    tagger.save(tmp_path / "model")
+def test_a_new_tag_is_suggested_after_its_first_example(learner, tmp_path):
+    learner.learn([KOMBUCHA])
+    learner.save(tmp_path / "model")
     best = tagwright.load(tmp_path / "model").suggest("Is a scoby that sank dead?", explain=True)[0]
     assert best.tag == "fermenting"
     assert "scoby" in [word.text for word in best.explanation.words]
 
 
-def test_a_flood_of_one_new_tag_leaves_the_old_ones(tagger):
-    before = tagwright.evaluate(tagger, posts(60, seed=1)).scores
+def test_a_flood_of_one_new_tag_leaves_the_old_ones(learner):
+    before = tagwright.evaluate(learner, posts(60, seed=1)).scores
     flood = [one for one in posts(900, 2, TOPICS | SAILING) if one.tags == ["sailing"]]
     for start in range(0, len(flood), 10):
-        tagger.learn(flood[start : start + 10])
-    after = tagwright.evaluate(tagger, posts(60, seed=1)).scores
+        learner.learn(flood[start : start + 10])
+    after = tagwright.evaluate(learner, posts(60, seed=1)).scores
     assert after.chosen.micro_f1 > before.chosen.micro_f1 - 0.02
-    assert tags_of(tagger.suggest("how is my old keel with a new rudder and mast")) == ["sailing"]
+    assert tags_of(learner.suggest("how is my old keel with a new rudder and mast")) == ["sailing"]
 
 
-def test_a_rejected_suggestion_is_not_repeated(tagger):
+def test_a_rejected_suggestion_is_not_repeated(learner):
     text = "the opening of my new gambit casino"
-    assert tags_of(tagger.suggest(text)) == ["chess"]
-    tagger.learn(rejected=[Document(text, tags=["chess"])])
-    assert "chess" not in tags_of(tagger.suggest(text))
-    assert tags_of(tagger.suggest("pawn rook bishop endgame")) == ["chess"]
+    assert tags_of(learner.suggest(text)) == ["chess"]
+    learner.learn(rejected=[Document(text, tags=["chess"])])
+    assert "chess" not in tags_of(learner.suggest(text))
+    assert tags_of(learner.suggest("pawn rook bishop endgame")) == ["chess"]
 
 
-def test_a_removed_tag_is_gone_and_the_others_keep_their_meaning(tagger, tmp_path):
-    tagger.forget(tags=[tagger.tags[0].upper()])
-    (removed,) = set(TOPICS) - set(tagger.tags)
-    tagger.learn([KOMBUCHA])
-    tagger.save(tmp_path / "model")
+def test_a_removed_tag_is_gone_and_the_others_keep_their_meaning(learner, tmp_path):
+    learner.forget(tags=[learner.tags[0].upper()])
+    (removed,) = set(TOPICS) - set(learner.tags)
+    learner.learn([KOMBUCHA])
+    learner.save(tmp_path / "model")
     assert f'"{removed}"'.encode() not in (tmp_path / "model").read_bytes()
     for tag in set(TOPICS) - {removed}:
         assert tags_of(tagwright.load(tmp_path / "model").suggest(TOPICS[tag], top=1)) == [tag]
 
 
-def test_a_user_is_learned_and_forgotten(tagger):
-    tagger.learn([Document("pawn rook", tags=["chess"], user="new", date=300 * 86_400)] * 3)
-    other, stranger = (scores(tagger, "old lens", user=user) for user in ("u3", "stranger"))
-    assert scores(tagger, "old lens", user="new") != stranger
-    tagger.forget(users=["u1", "new"])
-    assert scores(tagger, "old lens", user="new") == stranger
-    assert scores(tagger, "old lens", user="u3") == other
+def test_a_user_is_learned_and_forgotten(learner):
+    learner.learn([Document("pawn rook", tags=["chess"], user="new", date=300 * 86_400)] * 3)
+    other, stranger = (scores(learner, "old lens", user=user) for user in ("u3", "stranger"))
+    assert scores(learner, "old lens", user="new") != stranger
+    learner.forget(users=["u1", "new"])
+    assert scores(learner, "old lens", user="new") == stranger
+    assert scores(learner, "old lens", user="u3") == other
 
 
-def test_a_failed_removal_changes_nothing(tagger):
+def test_a_failed_removal_changes_nothing(learner):
     with pytest.raises(InputError, match="no history of the user 'nobody'"):
-        tagger.forget(tags=["chess"], users=["nobody"])
+        learner.forget(tags=["chess"], users=["nobody"])
     with pytest.raises(InputError, match="no tag 'chss'"):
-        tagger.forget(tags=["chss"])
-    assert tagger.knows("chess")
+        learner.forget(tags=["chss"])
+    assert learner.knows("chess")
 
 
-def test_suggesting_goes_on_while_another_thread_learns(tagger):
+def test_suggesting_goes_on_while_another_thread_learns(learner):
     def teach():
         for number in range(10):
-            tagger.learn([Document(f"novelty{'x' * number}", tags=[f"new{number}"])])
-            tagger.forget(tags=[f"new{number - 1}"] * bool(number))
+            learner.learn([Document(f"novelty{'x' * number}", tags=[f"new{number}"])])
+            learner.forget(tags=[f"new{number - 1}"] * bool(number))
 
     with ThreadPoolExecutor(1) as pool:
         teaching = pool.submit(teach)
         while not teaching.done():
-            assert tags_of(tagger.suggest("pawn rook bishop", top=1, given=["new3"])) == ["chess"]
+            assert tags_of(learner.suggest("pawn rook bishop", top=1, given=["new3"])) == ["chess"]
         teaching.result()
 
 
 def test_a_model_grown_from_a_few_documents_is_accurate_and_calibrated():
-    tagger = tagwright.train(posts(12))
-    tagger.learn(posts(1500, seed=3, topics=TOPICS | SAILING), feedback_id=7)
-    result = tagwright.evaluate(tagger, posts(200, seed=4, topics=TOPICS | SAILING)).scores
+    learner = tagwright.train(posts(12))
+    learner.learn(posts(1500, seed=3, topics=TOPICS | SAILING), feedback_id=7)
+    result = tagwright.evaluate(learner, posts(200, seed=4, topics=TOPICS | SAILING)).scores
     assert result.chosen.micro_f1 > 0.95
     assert result.calibration_error < 0.05
-    assert (tagger.record.documents, tagger.record.last_feedback) == (1512, 7)
+    assert (learner.record.documents, learner.record.last_feedback) == (1512, 7)
 
 
 def test_two_commands_at_once_lose_nothing(model_path, tmp_path):
@@ -129,6 +129,6 @@ def test_the_command_rejects_and_forgets(run, model_path, tmp_path):
 
 
 def test_other_models_say_what_to_do_instead():
-    tagger = tagwright.train(posts(20), "itag", settings={"epochs": 1, "hidden": 8})
+    learner = tagwright.train(posts(20), "itag", settings={"epochs": 1, "hidden": 8})
     with pytest.raises(InputError, match="cannot learn.*Train it again"):
-        tagger.learn([KOMBUCHA])
+        learner.learn([KOMBUCHA])

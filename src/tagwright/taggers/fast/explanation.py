@@ -123,9 +123,11 @@ class Explainer:
             yield "mention", text
         elif about["name_in_text"] or about["name_grams"] > 0.5:
             yield "mention", "part of its name is in the text"
-        if partner := self._partner(tag, self.case.candidates[document, :SUPPORTERS]):
+        given = self.query.given.row(document)[0]
+        likely = np.setdiff1d(self.case.candidates[document, :SUPPORTERS], given)
+        if partner := self._partner(tag, likely):
             yield "support", f"it often goes with {partner}, which also fits"
-        if partner := self._partner(tag, self.query.given.row(document)[0]):
+        if partner := self._partner(tag, given):
             yield "given", f"it often goes with {partner}, which is already chosen"
         if max(about["parent_belief"], about["child_belief"]) > 0.1:
             kin = "broader" if about["parent_belief"] > about["child_belief"] else "narrower"

@@ -29,7 +29,7 @@ _SETTLING = 50  # uses; the more that a scorer rests on, the less one more examp
 _FLOOR_SHARE = 0.25  # small changes add up, so fewer are pruned than weights are
 _YOUNG = 20  # uses; such a tag has met few negatives, and its centroid still moves
 _REPLAYED = 200  # remembered documents that a young tag is checked against
-_REJECTION_TARGET = -1.5  # a rejected tag is to score clearly below one that is merely absent
+_REJECTION_TARGET = -2.0  # a rejected tag is to score clearly below one that is merely absent
 _MOST_CHANGES = 400_000  # beyond this, they are added to the weights
 _SCORES_AT_ONCE = 2_000_000
 
