@@ -108,7 +108,7 @@ def _sweep(model: str, key: str, results: list[Result], measure: str) -> Chart:
     results.sort(
         key=lambda result: (result.trial.settings[key] is None, result.trial.settings[key])
     )
-    scores = {
+    scores: dict[str, list[float | None]] = {
         "test": [result.score for result in results],
         "validation": [score_tables.validation_score(result, measure) for result in results],
     }
