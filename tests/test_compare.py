@@ -350,3 +350,10 @@ def test_testing_on_training_documents_is_reported(run, tmp_path):
 def test_a_text_cut_in_the_middle_of_an_emoji_can_be_kept(tmp_path):
     test = _first_changed(TEST, text="pawn rook \ud83d")
     assert not compare(TRAIN, ["fast"], test=test, keep=tmp_path).failures
+
+
+def test_the_report_says_why_when_every_run_fails(run, tmp_path):
+    data, report = write_jsonl(tmp_path / "posts.jsonl", TEST), tmp_path / "page.html"
+    options = "--set=training_share=0.001", "--keep", tmp_path, "--report", report
+    run("compare", data, "--models=fast", *options, status=1)
+    assert "fast failed: None of the 0 documents" in Page(report).text

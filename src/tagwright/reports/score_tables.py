@@ -48,7 +48,8 @@ def tag_scores(tags: list[TagScore]) -> Rows:
 
 def weakest(tags: list[TagScore]) -> Rows:
     """The lowest F1. A tag with only a few uses comes last, because its figures are chance."""
-    order = sorted(tags, key=lambda tag: (-min(tag.true, _FEWEST_USES), tag.f1, -tag.true))
+    flawed = (tag for tag in tags if tag.f1 < 1)
+    order = sorted(flawed, key=lambda tag: (tag.true < _FEWEST_USES, tag.f1, -tag.true))
     return tag_scores(order[:_WEAKEST])
 
 
