@@ -103,6 +103,7 @@ def start_small(examples, size, embedder, seed):
 
 
 def thin_out(trials, seed):
+    assert np.isfinite(trials.evidence).all()
     by_place = 0.25 / (1 + np.arange(trials.hits.shape[1]))
     return sample_rows(trials, np.broadcast_to(by_place, trials.hits.shape), seed)
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tagwright.errors import ModelFileError as ModelFileError
     from tagwright.errors import TagwrightError as TagwrightError
     from tagwright.evaluation.audit import audit as audit
+    from tagwright.evaluation.compare import Comparison as Comparison
+    from tagwright.evaluation.compare import compare as compare
     from tagwright.evaluation.evaluate import Evaluation as Evaluation
     from tagwright.evaluation.evaluate import evaluate as evaluate
     from tagwright.formats import read as read
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `tagwright --help` loads neither NumPy nor Numba.
 _HOMES = {
+    "Comparison": "evaluation.compare",
     "Concept": "vocabulary",
     "Corpus": "corpus",
     "Document": "corpus",
@@ -37,6 +40,7 @@ _HOMES = {
     "Vocabulary": "vocabulary",
     "audit": "evaluation.audit",
     "clean": "cleaning",
+    "compare": "evaluation.compare",
     "evaluate": "evaluation.evaluate",
     "grow_hierarchy": "hierarchy.grow",
     "load": "taggers.registry",

@@ -144,7 +144,7 @@ class Explainer:
         usage = self.knowledge.usage
         met = dict(zip(*(part.tolist() for part in usage.together.row(tag)), strict=True))
         surplus: dict[int, float] = {
-            other: met.get(other, 0) - usage.uses[tag] * usage.uses[other] / usage.documents
+            other: met.get(other, 0) - usage.uses[tag] * usage.uses[other] / max(usage.documents, 1)
             for other in others.tolist()
             if other >= 0 and other != tag
         }

@@ -89,7 +89,7 @@ class Usage:
     def add_evidence(
         self, given: Sparse, parents: Sparse, candidates: Ints, evidence: Evidence
     ) -> None:
-        counts = self.together, self.uses, self.documents
+        counts = self.together, self.uses, max(self.documents, 1)
         _add_support(*counts, parents, candidates, evidence)
         _add_given(*counts, given, candidates, evidence)
 
