@@ -1,6 +1,6 @@
 """Measure `tagwright hierarchy` on the evaluation data.
 
-    python benchmarks/hierarchy.py DATA [parents] [speed] [relations] [ontology]
+    python benchmarks/hierarchy.py DATA [parents] [unseen] [speed] [relations] [ontology]
 
 `parents` is the share of tags whose chosen parent is a reference one. The rankers are fitted anew
 for each task, on the other tasks alone.
@@ -70,6 +70,19 @@ def parents(data):
     show_table([["every second tag known", *tasks, "mean"], *aided])
 
 
+def unseen(data):
+    """The shipped rankers on a task that had no part in choosing their evidence."""
+    corpus = tagwright.read(data / "samples/annif/documents.jsonl")
+    reference = tagwright.read_vocabulary(data / "samples/annif/yso-archaeology.ttl", language="en")
+    labels = tagwright.Vocabulary(reference.concepts)
+    for options in *({"method": method} for method in BASELINES), {}, {"encoder": True}:
+        tree = grow_hierarchy(corpus, knowledge=labels, min_score=0, **options)
+        names = {tag.concept: name for name, tag in tree.tags.items()}
+        asked = {(names[a], names[b]) for a, b in reference.edges if a in names and b in names}
+        right = sum(edge.pair in asked for edge in tree.edges)
+        print(f"{right} of {len({tag for tag, _ in asked})}", options)
+
+
 def command(*arguments, **options):
     subprocess.run([sys.executable, "-m", "tagwright", *arguments], check=True, **options)
 
@@ -100,7 +113,7 @@ def ontology(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (parents, speed, relations, ontology)}
+    parts = {part.__name__: part for part in (parents, unseen, speed, relations, ontology)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")

@@ -105,6 +105,12 @@ def test_names_alone_place_a_tag(narrower, broader):
     assert grow_hierarchy(documents, min_score=0).parents[narrower] == [broader]
 
 
+def test_a_plain_list_of_tags_is_arranged_by_name():
+    filler = [Document(tags=[f"{a}{b}x"]) for a, b in product("bcdfghjklmn", repeat=2)]
+    documents = filler + repeated(9, "python") + repeated(2, "python-3.x") + repeated(2, "cython")
+    assert pairs(grow_hierarchy(documents)) == {("python-3.x", "python")}
+
+
 def test_texts_place_a_tag_that_shares_no_item():
     documents = [Document(f"about {item.tags[-1]}", tags=item.tags) for item in items()]
     tree = grow_hierarchy(documents + repeated(12, "halibut", text="Which fish is this?"))

@@ -9,21 +9,26 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
-from tagwright.hierarchy.ranked.pairs import at_best, cells
-from tagwright.hierarchy.usage import numbered
+from tagwright.hierarchy.ranked.pairs import at_best, cells, product_cells
+from tagwright.hierarchy.usage import Matrix, numbered
 
 _YEAR = re.compile(r"(?:1[89]|20)(\d)\d")
 _DECADE = re.compile(r"(?:1[89]|20)?(\d)0['’]?s")
 _DOUBTED, _WRONG = 0.3, 0.01
 _CLEAR_AFFINITY = 1.5  # four or five times as often as by chance
 _CLEAR_MEANING = 0.35
+_CLEAR_PRECEDENT = 0.25  # of a tag's neighbours
 
 
-def doubted(scores: Floats, portrait: Portrait, evidence: Evidence, parents: Ints) -> Floats:
-    """The scores, lowered where there is reason."""
+def doubted(
+    scores: Floats, portrait: Portrait, evidence: Evidence, parents: Ints, known: Matrix
+) -> Floats:
+    """The scores, lowered where there is reason and like tags' known edges give no precedent."""
+    precedent = np.minimum(product_cells(portrait.neighbours, known, parents) / _CLEAR_PRECEDENT, 1)
     named = (evidence["contains"] + evidence["compound"]) > 0
-    scores = scores * _numbers(portrait.usage.labels, parents, named)
-    scores *= np.where(evidence["not inside"] < 0, _WRONG, 1)  # `rock` under `indie rock`
+    inside = evidence["not inside"] < 0  # `rock` under `indie rock`
+    wrong = inside | _wrong_by_numbers(portrait.usage.labels, parents, named)
+    scores = scores * np.where(wrong, np.maximum(precedent, _WRONG), 1)
     # `male vocalists` and `female vocalists` are two kinds of one thing.
     uses = portrait.usage.uses + 1
     siblings = evidence["same head"] & (uses[parents] < 3 * uses[:, None])
@@ -34,10 +39,10 @@ def doubted(scores: Floats, portrait: Portrait, evidence: Evidence, parents: Int
     )
     faith = np.where(named, 1, np.where(siblings, _DOUBTED, np.clip(bond**2, _DOUBTED, 1)))
     # The runner-up to a doubtful choice is no better, so the whole row sinks.
-    return np.asarray(scores * at_best(faith, scores)[:, None])
+    return np.asarray(scores * at_best(np.maximum(faith, precedent), scores)[:, None])
 
 
-def _numbers(labels: list[str], parents: Ints, named: Ints) -> Floats:
+def _wrong_by_numbers(labels: list[str], parents: Ints, named: Ints) -> Ints:
     """`90s` is not under `80s`, nor `python-3` under `python-2`. A year is only in its decade."""
     years, decades = (
         np.array([int(found[1]) if (found := kind.fullmatch(label)) else -1 for label in labels])
@@ -47,4 +52,4 @@ def _numbers(labels: list[str], parents: Ints, named: Ints) -> Floats:
     shapes = numbered(re.sub(r"\d+", "0", label) for label in labels)
     in_decade = (years[:, None] >= 0) & (years[:, None] == decades[parents])
     wrong = (shapes[parents] == shapes[:, None]) | ((is_date[parents] | is_date[:, None]) & ~named)
-    return np.where(wrong & ~in_decade, _WRONG, 1)
+    return np.asarray(wrong & ~in_decade)

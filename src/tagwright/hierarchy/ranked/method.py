@@ -24,6 +24,7 @@ TRUST_INPUTS = ["share", "confidence", "ends with", "broader"]
 
 _ANCHOR = 3.0  # the pull of the built-in weights, in known tags
 _FEWEST_TO_CALIBRATE = 50  # known tags
+_ODDS_OF_NAME = 1000
 _WELL_KNOWN = 0.2  # the share of a tag's neighbours in the taxonomy at which it alone decides
 
 
@@ -41,14 +42,14 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         encoder = load_encoder(None if encoder is True else encoder)
     portrait = Portrait.of(usage, encoder or None)
     contest = Contest.of(portrait, usage.known, request.rejected)
-    shares = contest.shares(rankers["unaided"], contest.pair_evidence)
+    shares = _by_name_if_alone(contest.shares(rankers["unaided"], contest.pair_evidence), contest)
     scores = contest.calibrated(shares, rankers["trust"])
-    scores = doubted(scores, portrait, contest.pair_evidence, contest.parents)
     if len(usage.known):
         # A taxonomy of cheeses says nothing about where knives belong.
         in_taxonomy = np.isin(np.arange(len(usage)), usage.known)
         say = np.minimum(portrait.neighbours @ in_taxonomy / _WELL_KNOWN, 1)[:, None]
         scores = say * _taught(contest, rankers) + (1 - say) * scores
+    scores = doubted(scores, portrait, contest.pair_evidence, contest.parents, contest.known)
     children, slots = contest.allowed.nonzero()
     parents = contest.parents[children, slots]
     return Proposals(
@@ -57,6 +58,14 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         scores[children, slots],
         lambda edge: explain(portrait, contest.known, children[edge], parents[edge]),
     )
+
+
+def _by_name_if_alone(shares: Floats, contest: "Contest") -> Floats:
+    """The rankers expect tags to keep company. In a plain list, the name has to say it all."""
+    evidence, alone = contest.pair_evidence, contest.portrait.company.together.sum(axis=1) == 0
+    favoured = alone[:, None] & (evidence["contains"] > 0) & (evidence["not rarer"] == 0)
+    shares = np.where(favoured, _ODDS_OF_NAME * shares, shares)
+    return np.asarray(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9))
 
 
 def _taught(contest: "Contest", rankers: Mapping[str, Ranker]) -> Floats:
