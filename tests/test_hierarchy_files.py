@@ -195,6 +195,12 @@ def test_each_kind_of_knowledge_base_is_read(tmp_path, name, text):
     assert pairs(read_tree(tmp_path / name)) == {("cod", "white fish")}
 
 
+def test_two_columns_without_headings_may_come_in_either_order(tmp_path):
+    for order in 1, -1:
+        (tmp_path / "kb.tsv").write_text("".join("\t".join(e[::order]) + "\n" for e in EDGES))
+        assert read_knowledge(tmp_path / "kb.tsv").edges == EDGES
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a\tb\nc\td\te\n", "line 2: expected"), ("just words\n", "expected"), ("", "empty")],

@@ -1,5 +1,6 @@
 """Reading edges from whichever kind of knowledge base holds them."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -14,15 +15,17 @@ from tagwright.formats.detection import RDF_SUFFIXES
 from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
 from tagwright.formats.spreadsheet import unguard
 from tagwright.formats.vocabularies import read_vocabulary
+from tagwright.progress import log
 from tagwright.vocabulary import Vocabulary
 
 _NARROWER = "narrower child hyponym instance subcategory subtopic sub".split()
 _BROADER = "broader parent hypernym".split()
 _EITHER = "tag name term concept category topic".split()  # whichever end the other is not
 _OWN_FILES = {"variant", "tag"}, {"narrower", "broader"}
-_ID = re.compile(r"<[^<>\s]+>|\w+://\S+")
+_ID = re.compile(r"<[^<>\s]+>|\w+://\S+|\w+:\S*\d\S*")
 _RDF = re.compile(r"\s*(#.*\s+)*(@prefix\s|@base\s|PREFIX\s|<\?xml|<rdf:|<\S+>\s+(a|<\S+>)\s+\S)")
 _LEAST_STRENGTH = 5  # of an edge of Microsoft Concept Graph, as published
+_FEWEST_TO_TURN = 5  # tags; fewer may well be the parents of one
 
 
 def read_knowledge(path: PathLike, language: str | None = None) -> Vocabulary:
@@ -43,7 +46,7 @@ def read_knowledge(path: PathLike, language: str | None = None) -> Vocabulary:
 def tree_rows(path: PathLike) -> list[Edge] | None:
     """The rows of a tree.tsv, rejected ones included, or None for any other file."""
     with open_text(Path(path)) as file:
-        words = set(re.findall(r"\w+", file.readline(HEAD).lower()))
+        words = {cell.strip(' "') for cell in re.split(r"[\t,;\r\n]", file.readline(HEAD).lower())}
     return read_rows(Edge, path) if {"narrower", "broader", "status"} <= words else None
 
 
@@ -55,7 +58,7 @@ def _mended_ccs(text: str) -> str:
 
 def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | None:
     """None for a table that is one of the vocabulary files."""
-    reader = find_dialect(head, {})[0].reader(chain(head.splitlines(keepends=True), rest))
+    reader = find_dialect(head, {})[0].reader(chain(io.StringIO(head, newline=""), rest))
     rows: Iterator[list[str]] = (
         [unguard(cell).strip() for cell in row] for row in reader if "".join(row).strip()
     )
@@ -79,7 +82,16 @@ def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | 
             edges.append((row[0], row[1]))
     if not edges and not is_concept_graph:
         raise _unreadable(name)
-    return edges
+    return edges if is_concept_graph else _narrower_first(edges, name)
+
+
+def _narrower_first(edges: list[tuple[str, str]], name: str) -> list[tuple[str, str]]:
+    """Without headings, the column of parents is the one that repeats itself."""
+    firsts, seconds = (len(set(column)) for column in zip(*edges, strict=True))
+    if seconds < max(2 * firsts, _FEWEST_TO_TURN):
+        return edges
+    log.info(f"{name}: the first column is taken as the broader. Headings can say otherwise.")
+    return [(second, first) for first, second in edges]
 
 
 def _named_columns(header: list[str]) -> tuple[int, int] | None:
