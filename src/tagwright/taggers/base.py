@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -55,6 +55,7 @@ class Tagger(ABC):
 
     settings_type: ClassVar[type[Settings]]
     state_type: ClassVar[type]  # a dataclass of arrays and plain values: all that was learned
+    names_suffice: ClassVar[bool] = False  # whether it can train on a vocabulary alone
     threaded: ClassVar[bool] = True  # False for a model whose library runs its own threads
 
     def __init__(self, model: str, settings: Any, record: Record, state: Any) -> None:
@@ -81,6 +82,10 @@ class Tagger(ABC):
     def validation(self) -> Scores | None:
         return self.record.validation
 
+    def snapshot(self) -> Self:
+        """The model as it is now, unaffected by whatever another thread has it learn."""
+        return self
+
     def knows(self, tag: str) -> bool:
         return bool(self.record.tags.find([tag]))
 
@@ -95,6 +100,7 @@ class Tagger(ABC):
         user: str | None = None,
         date: Date = None,
         explain: bool = False,
+        ancestors: bool = False,
     ) -> list[Suggestion]:
         """Suggest tags for one text, best first.
 
@@ -108,7 +114,13 @@ class Tagger(ABC):
         if date is not None:
             document = msgspec.structs.replace(document, date=date)
         return self.suggest_many(
-            [document], top=top, min_score=min_score, given=given, exclude=exclude, explain=explain
+            [document],
+            top=top,
+            min_score=min_score,
+            given=given,
+            exclude=exclude,
+            explain=explain,
+            ancestors=ancestors,
         )[0]
 
     def suggest_many(
@@ -121,10 +133,11 @@ class Tagger(ABC):
         exclude: Sequence[str] = (),
         build_on_tags: bool = False,
         explain: bool = False,
+        ancestors: bool = False,
     ) -> list[list[Suggestion]]:
         """As `suggest`, for each document. With `build_on_tags`, its own tags count as given."""
         _check_request(top, min_score, given, exclude)
-        corpus = Corpus.of(documents)
+        corpus, self = Corpus.of(documents), self.snapshot()
         top = top and min(int(top), len(self.record.tags))
         excluded = np.array(self.record.tags.find(exclude) if exclude else (), np.uint32)
 
@@ -134,6 +147,8 @@ class Tagger(ABC):
             )
             ranking = select(self.score(query), query.given, excluded, top, min_score)
             found = self._suggestions(ranking)
+            if ancestors:
+                found = [list(map(self._with_ancestors, row)) for row in found]
             return (
                 _with_explanations(found, self.explain(query, ranking.tags)) if explain else found
             )
@@ -142,6 +157,8 @@ class Tagger(ABC):
 
     def rank(self, corpus: Corpus, top: int | None) -> Ranking:
         """As `suggest_many`, but as arrays of tag numbers."""
+
+        self = self.snapshot()
 
         def rank(batch: Corpus) -> Ranking:
             query = Query(batch, sparse.empty(len(batch)), top)
@@ -155,8 +172,28 @@ class Tagger(ABC):
             whole.tags[block], whole.scores[block], start = tags, scores, start + len(tags)
         return whole
 
+    def learn(
+        self, documents: Documents = (), rejected: Documents = (), feedback_id: int | None = None
+    ) -> None:
+        """Learn from more tagged documents, and from `rejected` ones, whose tags are wrong.
+
+        `feedback_id` is saved with the model as `record.last_feedback`.
+        """
+        raise self._cannot("learn from more documents", "with the new documents added")
+
+    def forget(self, *, tags: Sequence[str] = (), users: Sequence[str] = ()) -> None:
+        """Remove tags, or users' histories, from the model."""
+        raise self._cannot("forget", "with --ignore-tag, or without that user's documents")
+
+    def _cannot(self, action: str, cure: str) -> InputError:
+        return InputError(
+            f"A model of the kind {self.model} cannot {action}. Train it again {cure}, "
+            "or use fast or deep."
+        )
+
     def save(self, path: PathLike) -> None:
         """Write the model to one file. If that fails, any earlier file there is left as it was."""
+        self = self.snapshot()
         parts = {"settings": self.settings, "record": self.record, "state": self.state}
         write_model(path, self.model, parts)
 
@@ -176,6 +213,9 @@ class Tagger(ABC):
             return sparse.empty(len(batch))
         chosen = [[*given, *(own if build_on_tags else ())] for own in batch.tags]
         return self.record.tags.number(chosen)
+
+    def _with_ancestors(self, one: Suggestion) -> Suggestion:
+        return msgspec.structs.replace(one, ancestors=self.record.tags.ancestors(one.tag))
 
     def _suggestions(self, ranking: Ranking) -> list[list[Suggestion]]:
         shown = ranking.tags >= 0
