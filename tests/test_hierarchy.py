@@ -225,7 +225,7 @@ def test_decisions_outrank_the_evidence_and_the_knowledge():
     tree = grow_hierarchy(items(), knowledge=TAXONOMY, decisions=decisions, min_score=0)
     assert pairs(tree, "accepted") == {("tea", "oolong")}
     assert pairs(tree).isdisjoint({("cod", "fish"), ("oolong", "tea")})
-    assert tree.parents["cod"]
+    assert len(tree.roots) == 1
 
 
 def test_a_root_gives_its_branch():

@@ -69,8 +69,7 @@ def test_running_again_keeps_the_users_decisions(grown):
         other = grown("tree.ttl", "-o", path, "--min-score", 0)
         for tree in map(read_tree, [path, other]):
             assert tree.parents["plum"] == ["stone fruit"]
-            assert tree.parents["cod"] != ["fish"]
-            assert tree.parents["brie"] != ["cheese"]
+            assert pairs(tree).isdisjoint({("cod", "fish"), ("brie", "cheese")})
     assert ("cod", "fish") not in pairs(read_tree(grown("next.tsv", "--knowledge", path)))
 
 

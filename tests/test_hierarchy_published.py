@@ -104,7 +104,7 @@ def test_later_layers_have_the_grandparent_as_context():
     assert all(edge.reason.endswith("context of food") for edge in tree.edges)
     settings["least_pool"] = 100
     tree = grow_hierarchy(documents, "topics", knowledge=known, root="food", settings=settings)
-    assert set(tree.parents) == set(BRANCHES)
+    assert list(tree.children) == ["food"]
 
 
 def test_too_little_knowledge_gets_a_cure():
