@@ -103,6 +103,7 @@ def relations(data):
 def ontology(data):
     corpus, reference = tagwright.read(data / CITEULIKE), tagwright.read_vocabulary(data / OPENCS)
     methods = {name: options["citeulike-opencs"] for name, options in systems(read_tasks(data))}
+    methods["the same, --min-score 0"] = methods["ranked --encoder"] | {"min_score": 0}
     methods["topics"] = {"method": "topics"}
     columns = ["precision", "recall", "f", "edge_precision", "coverage", "f_with_coverage"]
     rows = []

@@ -84,11 +84,11 @@ def evaluate_ontology(
     else:
         keys, no_edges = list(usage.numbers), usage.known[:0]
         pairs = arrange(replace(usage, known=no_edges), kind, request, no_edges)
-        forest = [(keys[child], keys[parent]) for child, parent in pairs]
+        forest = links((keys[parent], keys[child]) for child, parent in pairs)
         grow = lambda root, _: _branch(root, forest, None)  # noqa: E731
     scores = []
     for root in track("Growing from each root", roots, len(roots)):
-        branch = _branch(root, edges, depth)
+        branch = _branch(root, below, depth)
         scores.append(_compare(grow(root, branch), branch, depth))
     if not scores:
         raise InputError("No tag is in the reference's top layers. Raise --layers.")
@@ -118,9 +118,9 @@ def _topic_grower(
     return grow
 
 
-def _branch(root: str, edges: Edges, depth: int | None) -> Edges:
-    inside = {root} | reach(root, links(edge[::-1] for edge in edges), depth)
-    return [edge for edge in edges if inside.issuperset(edge)]
+def _branch(root: str, below: Mapping[str, list[str]], depth: int | None) -> Edges:
+    inside = {root} | reach(root, below, depth)
+    return [(child, key) for key in inside for child in below.get(key, ()) if child in inside]
 
 
 def _compare(learned: Edges, reference: Edges, depth: int | None) -> OntologyScores:
