@@ -69,8 +69,7 @@ def test_running_again_keeps_the_users_decisions(grown):
         other = grown("tree.ttl", "-o", path, "--min-score", 0)
         for tree in map(read_tree, [path, other]):
             assert tree.parents["plum"] == ["stone fruit"]
-            assert tree.parents["cod"] != ["fish"]
-            assert tree.parents["brie"] != ["cheese"]
+            assert pairs(tree).isdisjoint({("cod", "fish"), ("brie", "cheese")})
     assert ("cod", "fish") not in pairs(read_tree(grown("next.tsv", "--knowledge", path)))
 
 
@@ -193,6 +192,12 @@ DBPEDIA = "# started 2015-10-01\n" + "".join(
 def test_each_kind_of_knowledge_base_is_read(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     assert pairs(read_tree(tmp_path / name)) == {("cod", "white fish")}
+
+
+def test_two_columns_without_headings_may_come_in_either_order(tmp_path):
+    for order in 1, -1:
+        (tmp_path / "kb.tsv").write_text("".join("\t".join(e[::order]) + "\n" for e in EDGES))
+        assert read_knowledge(tmp_path / "kb.tsv").edges == EDGES
 
 
 @pytest.mark.parametrize(
