@@ -55,9 +55,13 @@ def test_a_flood_of_one_new_tag_leaves_the_old_ones(learner):
 def test_a_rejected_suggestion_is_not_repeated(learner):
     text = "the opening of my new gambit casino"
     assert tags_of(learner.suggest(text)) == ["chess"]
+    before = scores(learner, f"{text} today")["chess"]
     learner.learn(rejected=[Document(text, tags=["chess"])])
+    assert scores(learner, f"{text} today")["chess"] < before - 0.1
     assert "chess" not in tags_of(learner.suggest(text))
     assert tags_of(learner.suggest("pawn rook bishop endgame")) == ["chess"]
+    learner.learn([Document(text, tags=["chess"])])
+    assert scores(learner, text)["chess"] > 0.1
 
 
 def test_a_removed_tag_is_gone_and_the_others_keep_their_meaning(learner, tmp_path):
@@ -130,5 +134,5 @@ def test_the_command_rejects_and_forgets(run, model_path, tmp_path):
 
 def test_other_models_say_what_to_do_instead():
     learner = tagwright.train(posts(20), "itag", settings={"epochs": 1, "hidden": 8})
-    with pytest.raises(InputError, match="cannot learn.*Train it again"):
+    with pytest.raises(InputError, match=r"cannot learn.*Train it again"):
         learner.learn([KOMBUCHA])

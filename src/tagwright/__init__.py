@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from tagwright.formats import read as read
     from tagwright.formats import read_vocabulary as read_vocabulary
     from tagwright.hierarchy.grow import grow_hierarchy as grow_hierarchy
+    from tagwright.formats.knowledge_bases import read_knowledge as read_knowledge
+    from tagwright.hierarchy.tree import Tree as Tree
+    from tagwright.hierarchy.tree import compare_trees as compare_trees
+    from tagwright.hierarchy.tree import read_tree as read_tree
+    from tagwright.reports.tree_files import save_tree as save_tree
     from tagwright.taggers.base import Tagger as Tagger
     from tagwright.taggers.registry import load as load
     from tagwright.taggers.registry import train as train
@@ -37,15 +42,20 @@ _HOMES = {
     "Suggestion": "taggers.suggestion",
     "Tagger": "taggers.base",
     "TagwrightError": "errors",
+    "Tree": "hierarchy.tree",
     "Vocabulary": "vocabulary",
     "audit": "evaluation.audit",
     "clean": "cleaning",
     "compare": "evaluation.compare",
+    "compare_trees": "hierarchy.tree",
     "evaluate": "evaluation.evaluate",
     "grow_hierarchy": "hierarchy.grow",
     "load": "taggers.registry",
     "read": "formats",
+    "read_knowledge": "formats.knowledge_bases",
+    "read_tree": "hierarchy.tree",
     "read_vocabulary": "formats",
+    "save_tree": "reports.tree_files",
     "train": "taggers.registry",
 }
 __all__ = list(_HOMES)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import msgspec
@@ -45,6 +45,7 @@ class Record:
     validation: Scores | None  # None where the corpus was too small to hold any out
     fingerprints: Keys | None  # of the training documents; None in a shareable model
     last_feedback: int = 0  # the id of the last piece of feedback learned
+    rejections: dict[int, list[str]] = field(default_factory=dict)  # tags, by fingerprint
 
 
 class Tagger(ABC):

@@ -14,6 +14,7 @@ from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.taggers.base import Documents, Record, Tagger
 from tagwright.taggers.examples import Examples, fingerprints
+from tagwright.taggers.selection import Candidates
 from tagwright.taggers.tagset import TagSet
 
 _STAGE, _MOST_STAGES = 300, 30
@@ -44,18 +45,20 @@ class Learner(Tagger):
         with _one_change_at_a_time:
             record, tags = self.record, self.record.tags.including(corpus.tags)
             accepted = Examples.of(corpus, tags)
+            wrong = Examples.of(refused, tags)
             draft, nothing = self.snapshot(), accepted.take(np.empty(0, np.intp))
             # In stages, so that the model is checked against each before it learns it.
             stages = np.array_split(
                 np.arange(len(accepted)), 1 + min(len(accepted) // _STAGE, _MOST_STAGES)
             )
             for rows in stages:
-                wrong = Examples.of(refused, tags) if rows is stages[-1] else nothing
-                draft._become(replace(record, tags=tags), draft.learned(accepted.take(rows), wrong))
+                last = wrong if rows is stages[-1] else nothing
+                draft._become(replace(record, tags=tags), draft.learned(accepted.take(rows), last))
             record = replace(record, tags=tags, documents=record.documents + len(accepted))
             if record.fingerprints is not None:
                 seen = [record.fingerprints, fingerprints(accepted.corpus)]
                 record.fingerprints = np.concatenate(seen)
+                record.rejections = _rejections(record.rejections, accepted, wrong)
             if feedback_id is not None:
                 record.last_feedback = feedback_id
             self._become(record, draft.state)
@@ -72,9 +75,36 @@ class Learner(Tagger):
                 raise InputError("That would leave the model with no tag.")
             if tags:
                 left = replace(known, names=[known.names[number] for number in kept.nonzero()[0]])
-                draft._become(replace(self.record, tags=left), self.keeping_tags(kept, left))
+                gone = set(known.names) - set(left.names)
+                rejections = {
+                    key: sorted(set(own) - gone) for key, own in self.record.rejections.items()
+                }
+                record = replace(self.record, tags=left, rejections=rejections)
+                draft._become(record, self.keeping_tags(kept, left))
             self._become(draft.record, draft.without_users(list(map(str, users))))
+
+    def heeding(self, corpus: Corpus, candidates: Candidates) -> Candidates:
+        """Whatever else speaks for a tag, it scores 0 on the very text that it was rejected for."""
+        if self.record.rejections:
+            for row, key in enumerate(fingerprints(corpus).tolist()):
+                if rejected := self.record.rejections.get(key):
+                    wrong = np.isin(candidates.tags[row], self.record.tags.find(rejected))
+                    candidates.scores[row, wrong] = 0
+        return candidates
 
     def _become(self, record: Record, state: Any) -> None:
         # One step, so that no snapshot has the tags of one state and the arrays of another.
         self.__dict__.update(record=record, state=state)
+
+
+def _rejections(
+    earlier: dict[int, list[str]], accepted: Examples, rejected: Examples
+) -> dict[int, list[str]]:
+    """Accepting a tag takes back its rejection."""
+    rejections = dict(earlier)
+    for examples, combine in ((accepted, set.difference), (rejected, set.union)):
+        for row, key in enumerate(fingerprints(examples.corpus).tolist()):
+            names = [examples.tags.names[tag] for tag in examples.truth.row(row)[0]]
+            if left := combine(set(rejections.pop(key, ())), names):
+                rejections[key] = sorted(left)
+    return rejections

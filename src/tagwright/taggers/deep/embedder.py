@@ -66,7 +66,7 @@ class Embedder:
                 window = whole[start : start + _WINDOW_BYTES]
                 rows.append(row)
                 pieces.append(window.decode(errors="ignore"))
-                weights.append(len(window) / _WINDOW_BYTES / (1 + number) if number else 1)
+                weights.append(len(window) / _WINDOW_BYTES / (1 + number) ** 0.5 if number else 1)
         vectors = np.zeros((len(corpus), self.encoder.dimensions), np.float32)
         np.add.at(vectors, rows, self.texts(pieces) * np.array(weights, np.float32)[:, None])
         return unit(vectors)

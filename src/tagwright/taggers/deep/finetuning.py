@@ -13,6 +13,7 @@ from tagwright.encoders.sources import find_source
 from tagwright.errors import InputError
 from tagwright.taggers.deep.bert import Bert
 from tagwright.taggers.deep.embedder import TUNED_FILES, Embedder, describe, whole_text
+from tagwright.taggers.deep.head import first_head
 from tagwright.taggers.deep.settings import DeepSettings
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.hardware import open_device
@@ -21,7 +22,6 @@ from tagwright.taggers.neural.settings import TrainingSettings
 
 _TOKENS = 128
 _RATE = 2e-4
-_NAME_SCALE = 20.0  # turns a cosine into a logit
 _HEAD_PACE = 100.0  # the tags' vectors have further to go than the encoder, at the same rate
 
 
@@ -29,7 +29,7 @@ class Classifier(nn.Module):
     def __init__(self, bert: Bert, names: Floats, uses: Floats) -> None:
         super().__init__()
         self.bert = bert
-        start = torch.tensor(np.c_[_NAME_SCALE * names, np.log1p(uses) / 2], dtype=torch.float32)
+        start = torch.tensor(first_head(names, uses))
         self.start = nn.Parameter(start, requires_grad=False)
         self.moves = nn.Parameter(torch.zeros_like(start))
 

@@ -10,11 +10,12 @@ from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.deep.embedder import unit
+from tagwright.taggers.deep.head import first_head
 from tagwright.taggers.deep.neighbours import poll_neighbours
 from tagwright.taggers.fast.witness import Testimony
 
 # Each is followed by its lead over the best other tag. Saved rerankers read these by name.
-_OPINIONS = ("name_likeness", "centre_likeness", "sharp_likeness", "probe", "votes", "tuned")
+_OPINIONS = ("name_likeness", "centre_likeness", "sharp_likeness", "probe", "votes", "head")
 MEANING_EVIDENCE = (
     "kinship",
     "name_standing",  # in standard deviations over all the tags
@@ -53,10 +54,10 @@ class Meaning:
     count: int
     vectors: Floats  # of the documents, as float16; none in a shareable model
     truth: Sparse
-    head: Floats  # by tag: a fine-tuned weight vector and its bias; no columns if frozen
+    head: Floats  # by tag: a softmax's weight vector, then its bias
 
     @classmethod
-    def blank(cls, names: Floats, nonsense: Floats, head: Floats | None = None) -> Self:
+    def blank(cls, names: Floats, nonsense: Floats, head: Floats) -> Self:
         n_tags, size = names.shape
         return cls(
             names=names,
@@ -68,7 +69,7 @@ class Meaning:
             count=0,
             vectors=np.empty((0, size), np.float16),
             truth=sparse.empty(0),
-            head=np.empty((n_tags, 0), np.float32) if head is None else head,
+            head=head,
         )
 
     def adding(self, vectors: Floats, truth: Sparse, shareable: bool) -> Self:
@@ -87,12 +88,7 @@ class Meaning:
 
     def with_tags(self, names: Floats) -> Self:
         n_tags = len(self.names) + len(names)
-        head = sparse.padded(self.head, n_tags)
-        if head.shape[1] and len(names):  # as fine-tuning would have begun them
-            scale = np.median(np.linalg.norm(self.head[:, :-1], axis=1))
-            head[len(self.names) :] = np.c_[
-                scale * names, np.full(len(names), self.head[:, -1].min())
-            ]
+        head = np.vstack([self.head, first_head(names, np.ones(len(names)))])
         sums, uses = sparse.padded(self.sums, n_tags), sparse.padded(self.uses, n_tags)
         return replace(self, names=np.vstack([self.names, names]), sums=sums, uses=uses, head=head)
 
@@ -110,18 +106,16 @@ class Meaning:
         votes, close_votes, nearest_use, nearest = poll_neighbours(
             vectors, self._pool, self.truth, n_tags
         )
-        tuned = np.zeros_like(named)
-        if self.head.shape[1]:
-            logits = vectors @ self.head[:, :-1].T + self.head[:, -1]
-            shares = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-            tuned = (1 + shares / 5).clip(-1)
+        logits = vectors @ self.head[:, :-1].T + self.head[:, -1]
+        logits -= logits.max(axis=1, keepdims=True)
+        head = (1 + (logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))) / 5).clip(-1)
         standing = (named - named.mean(axis=1, keepdims=True)) / named.std(
             axis=1, keepdims=True
         ).clip(0.05)
         typical = (vectors @ self._plain_centres.T).max(axis=1)
         unrelated = (vectors @ self.nonsense.T).max(axis=1).clip(_UNRELATED)
         kinship = (np.maximum(np.maximum(named.max(axis=1), typical), nearest) - unrelated).clip(0)
-        opinions = named, centre, sharp, probe, votes, tuned
+        opinions = named, centre, sharp, probe, votes, head
 
         def evidence(candidates: Ints) -> Floats:
             def of(scores: Floats) -> Floats:
@@ -132,7 +126,7 @@ class Meaning:
                 columns += [of(scores), _lead(of(scores), scores)]
             return np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
 
-        hunch = sharp + votes + named / 2 + tuned
+        hunch = sharp + votes + named / 2 + head
         return Testimony(_nominate(hunch, kinship > 0), evidence)
 
     @cached_property

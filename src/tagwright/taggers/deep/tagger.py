@@ -13,6 +13,7 @@ from tagwright.extras import require
 from tagwright.metrics import Scores
 from tagwright.taggers.base import Query
 from tagwright.taggers.deep.embedder import Embedder
+from tagwright.taggers.deep.head import fit_head
 from tagwright.taggers.deep.meaning import MEANING_EVIDENCE, NONSENSE, Meaning
 from tagwright.taggers.deep.settings import DeepSettings
 from tagwright.taggers.examples import Examples
@@ -43,41 +44,39 @@ class Study:
 
     examples: Examples
     embedder: Embedder
-    blank: Meaning
     vectors: Floats
+    names: Floats
     shareable: bool
+    head: Floats | None  # from fine-tuning
 
     @classmethod
     def of(
         cls, examples: Examples, embedder: Embedder, shareable: bool, head: Floats | None = None
     ) -> "Study":
-        blank = Meaning.blank(embedder.tags(examples.tags), embedder.texts(NONSENSE), head)
-        return cls(examples, embedder, blank, embedder.documents(examples.corpus), shareable)
+        vectors, names = embedder.documents(examples.corpus), embedder.tags(examples.tags)
+        return cls(examples, embedder, vectors, names, shareable, head)
 
     def meaning(self, studied: Array) -> Meaning:
-        truth = self.examples.truth.take(np.flatnonzero(studied))
-        return self.blank.adding(self.vectors[studied], truth, self.shareable)
+        vectors, truth = self.vectors[studied], self.examples.truth.take(np.flatnonzero(studied))
+        head = fit_head(self.names, vectors, truth) if self.head is None else self.head
+        blank = Meaning.blank(self.names, self.embedder.texts(NONSENSE), head)
+        return blank.adding(vectors, truth, self.shareable)
 
     def witness(self, studied: Array) -> Witness:
         return _witness(self.embedder, self.meaning(studied))
 
 
 class DeepExplainer(Explainer):
-    groups: ClassVar = Explainer.groups | {
-        "name": ("name_likeness", "name_standing"),
-        "neighbours": ("votes", "close_votes"),
-    }
+    groups: ClassVar = Explainer.groups | {"meaning": MEANING_EVIDENCE[1:]}
 
     def _facts(self, document: int, slot: int, tag: int) -> Iterator[tuple[str, str]]:
         yield from super()._facts(document, slot, tag)
         about = dict(zip(self.ranker.inputs, self.case.numbers[document, slot], strict=True))
-        if about["name_standing"] > 0.3:
-            yield "name", "the text is close in meaning to its name"
-        if about["votes"] ** 2 >= 0.05:
-            yield (
-                "neighbours",
-                f"{about['votes'] ** 2:.0%} of the documents nearest in meaning have it",
-            )
+        facts = ["the text is close in meaning to its name"] * bool(about["name_standing"] > 0.3)
+        if (share := about["votes"] ** 2) >= 0.05:
+            facts.append(f"{share:.0%} of the documents nearest in meaning have it")
+        if facts:
+            yield "meaning", ", and ".join(facts)
 
 
 class DeepTagger(FastTagger):

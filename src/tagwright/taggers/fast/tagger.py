@@ -55,7 +55,7 @@ class FastTagger(Learner):
 
     def score(self, query: Query) -> Candidates:
         case = self.examine(query)
-        return self.judge.judge(case.candidates, case.numbers)
+        return self.heeding(query.corpus, self.judge.judge(case.candidates, case.numbers))
 
     def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
         case = self.examine(query)
