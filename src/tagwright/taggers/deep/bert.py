@@ -10,8 +10,6 @@ from torch.nn import functional
 
 from tagwright.compute.arrays import Array
 
-_DROPOUT = 0.05
-
 
 class Bert(nn.Module):
     """Gives the unit mean of each text's token states. The embedding tables stay frozen."""
@@ -58,13 +56,14 @@ class Bert(nn.Module):
             padded = packed.new_zeros(real.numel(), packed.shape[1]).index_copy(0, slots, packed)
             return padded.view(*real.shape, self.config["num_attention_heads"], -1).transpose(1, 2)
 
-        views = by_head("query"), by_head("key"), by_head("value")
-        seen = functional.scaled_dot_product_attention(*views, attn_mask=real[:, None, None])
+        # PyTorch's fused attention takes several times as long to differentiate on a CPU.
+        queries = by_head("query")
+        logits = queries * queries.shape[-1] ** -0.5 @ by_head("key").transpose(2, 3)
+        seen = logits.masked_fill_(~real[:, None, None], -torch.inf).softmax(3) @ by_head("value")
         return seen.transpose(1, 2).reshape(real.numel(), -1).index_select(0, slots)
 
     def _added(self, state: Tensor, update: Tensor, name: str) -> Tensor:
-        update = functional.dropout(self._dense(update, f"{name}.dense"), _DROPOUT, self.training)
-        return self._normalised(state + update, name)
+        return self._normalised(state + self._dense(update, f"{name}.dense"), name)
 
     def _dense(self, state: Tensor, name: str) -> Tensor:
         return functional.linear(state, self._get(f"{name}.weight"), self._get(f"{name}.bias"))
