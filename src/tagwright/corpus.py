@@ -48,15 +48,14 @@ def to_seconds(date: Date) -> float:
         return math.nan
     if isinstance(date, str):
         try:
-            date = dt.datetime.fromisoformat(date)
+            moment = dt.datetime.fromisoformat(date)
         except ValueError:
             raise InputError(f"{date!r} is not a date. Write it like 2024-03-31.") from None
-    if not isinstance(date, dt.date):
+    elif isinstance(date, dt.date):
+        moment = date if isinstance(date, dt.datetime) else dt.datetime.combine(date, dt.time())
+    else:
         return float(date)
-    if not isinstance(date, dt.datetime):
-        date = dt.datetime.combine(date, dt.time())
-    epoch = _EPOCH if date.tzinfo is None else _EPOCH.replace(tzinfo=dt.UTC)
-    return (date - epoch).total_seconds()
+    return (moment - _EPOCH).total_seconds() if moment.tzinfo is None else moment.timestamp()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,9 +89,9 @@ class Corpus:
             users=[None if row.user in (None, "") else str(row.user) for row in rows],
             dates=np.array([to_seconds(row.date) for row in rows], dtype=np.float64),
         )
-        for text in chain(corpus.titles, corpus.texts):
-            if not isinstance(text, str):
-                raise InputError(f"Expected a text or a Document but got {type(text).__name__}.")
+        for kind in set(map(type, chain(corpus.titles, corpus.texts))):
+            if not issubclass(kind, str):
+                raise InputError(f"Expected a text or a Document but got {kind.__name__}.")
         for tags in corpus.tags:
             if isinstance(tags, str):
                 raise InputError(f"Expected a list of tags but got the string {tags!r}.")

@@ -4,9 +4,11 @@ Work is cut into pieces that do not depend on the number of threads, so neither 
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from tagwright.errors import InputError
@@ -14,6 +16,7 @@ from tagwright.progress import track
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+_NAME = "tagwright-piece"
 
 
 def thread_count() -> int:
@@ -37,7 +40,9 @@ def in_threads(
     threaded: bool = True,
 ) -> Iterator[Result]:
     """The result for each piece, in order. `task` names the work in the progress display."""
-    n_threads = min(thread_count(), len(pieces)) if threaded and len(pieces) > 1 else 1
+    # A piece that waited for other pieces could leave no thread to run them.
+    nested = threading.current_thread().name.startswith(_NAME)
+    n_threads = thread_count() if threaded and len(pieces) > 1 and not nested else 1
     results = map(work, pieces) if n_threads == 1 else _pooled(work, pieces, n_threads)
     return track(task, results, len(pieces)) if task else results
 
@@ -45,7 +50,7 @@ def in_threads(
 def _pooled(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], n_threads: int
 ) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(n_threads)
+    pool = _pool(n_threads, os.getpid())
     running: deque[Future[Result]] = deque()
     try:
         for piece in pieces:
@@ -55,4 +60,11 @@ def _pooled(
         while running:
             yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for waiting in running:
+            waiting.cancel()
+
+
+@cache
+def _pool(n_threads: int, process: int) -> ThreadPoolExecutor:
+    """Kept, since new threads cost a tenth of a small batch. A forked process needs its own."""
+    return ThreadPoolExecutor(n_threads, _NAME)

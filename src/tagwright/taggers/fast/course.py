@@ -50,7 +50,7 @@ class Course:
         mean = features.column_sums(len(reader.space)) / features.n_rows
         squares = features.square_sums(len(mean))
         # The floor rises slowly with the corpus, or the cost of scoring a document would.
-        floor = settings.prune * (features.n_rows / 10_000) ** 0.16
+        floor = settings.prune * (features.n_rows / 10_000) ** 0.22
         solver = make_solver(squares, reader.space.idf, floor, settings, seed)
         centroids = fit_centroids(features, truth.transposed(n_tags), mean, features.n_rows)
         count = settings.negatives + round(examples.tags_per_document)

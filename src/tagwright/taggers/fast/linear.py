@@ -24,7 +24,7 @@ RESTING_SCORE = -1.3
 # weight by its feature's summed square does their work: it is the diagonal of their squared loss.
 _CROWDING = 0.6
 _TYPICAL_IDF = 6.0
-CENTROID_FLOOR = 0.03  # of a unit vector
+CENTROID_FLOOR = 0.036  # of a unit vector
 _SETTLED_MARGIN = 0.1
 _MOST_PIECES, _LEAST_PIECE = 48, 2000  # the least is in documents; each piece needs scratch
 
