@@ -13,7 +13,8 @@ _LEAST_SHOWN = 0.02  # of the strongest word's weight
 def word_spans(words: Words, document: int) -> Ints:
     """The start and end of each word in the document's title, line break and text."""
     own = slice(*words.starts[document : document + 2])
-    return np.stack([words.firsts[own], words.ends[own]], 1) - int(words.field_starts[2 * document])
+    origin = words.field_starts[2 * document]
+    return np.stack([words.firsts[own] - origin, words.ends[own] - origin], 1)
 
 
 def explain_attention(
