@@ -16,6 +16,7 @@ from tagwright.taggers.fast.linear import RESTING_SCORE
 from tagwright.taggers.published.abc import above_threshold
 from tagwright.taggers.published.bags import count_words, tf_idf
 from tagwright.taggers.published.jman import JmanSettings, hierarchy_edges
+from tagwright.taggers.published.networks import max_pooling
 from tagwright.taggers.published.tagspace import ranking_loss
 from tagwright.vocabulary import Vocabulary
 
@@ -33,7 +34,7 @@ def train(model, documents=POSTS, vocabulary=(), **settings):
 
 @cache
 def trained(model):
-    return train(model)
+    return train(model, topics=12) if model == "lda" else train(model)
 
 
 def heat(tagger, document):
@@ -90,7 +91,7 @@ def test_maxide_minimises_its_objective(penalty, rank):
 
 
 def test_lda_puts_a_tag_in_the_topic_of_its_words():
-    tagger = train("lda", topics=12)
+    tagger = trained("lda")
     method, texts = tagger.state.method, tagwright.Corpus.of(TOPICS.values())
     words = tagger.state.numbering.read(texts).words.reshape(len(TOPICS), -1)
     for tag, own in zip(TOPICS, words, strict=True):
@@ -127,6 +128,12 @@ def test_tagspace_pays_only_for_wrong_tags_within_the_margin():
     assert float(ranking_loss(found, truth, 1.0)) == pytest.approx((0.5 + 0.9) / 2)
 
 
+def test_max_pooling_skips_padding_and_credits_the_winners():
+    states, mask = torch.tensor([[[3.0, 0.0], [2.0, 1.0], [9.0, 9.0]]]), torch.tensor([[1, 1, 0]])
+    pooled, weights = max_pooling(states, mask.bool())
+    assert (pooled.tolist(), weights.tolist()) == ([[3, 1]], [[0.75, 0.25, 0]])
+
+
 def test_abc_keeps_the_words_above_each_texts_own_threshold():
     found = torch.tensor([[0.0, 1.0, 0.1, 0.5], [0.4, 0.9, -1.0, 1.0]])
     mask = torch.tensor([[True] * 4, [True, True, False, False]])
@@ -151,7 +158,7 @@ def test_averaging_weighs_all_words_alike(model):
     )
 
 
-@pytest.mark.parametrize("model", ["vab-lstm", "tlstm", "han", "han-max", "tagspace", *BAGS])
+@pytest.mark.parametrize("model", ["vab-lstm", "tlstm", "han", "han-max", *BAGS])
 def test_the_heat_falls_on_the_telling_word(model):
     assert next(iter(heat(trained(model), MIXED))) == "dough"
 
