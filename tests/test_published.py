@@ -14,9 +14,9 @@ from tagwright import Document
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.linear import RESTING_SCORE
 from tagwright.taggers.published.abc import above_threshold
-from tagwright.taggers.published.bags import count_words, tf_idf
+from tagwright.taggers.published.counts import count_words, tf_idf
 from tagwright.taggers.published.jman import JmanSettings, hierarchy_edges
-from tagwright.taggers.published.networks import max_pooling
+from tagwright.taggers.published.layers import max_pooling
 from tagwright.taggers.published.tagspace import ranking_loss
 from tagwright.vocabulary import Vocabulary
 

@@ -4,14 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from tagwright.taggers.neural.numbering import Batch, Numbering
-from tagwright.taggers.published.networks import (
-    Convolution,
-    NetworkSettings,
-    NetworkTagger,
-    WordNetwork,
-    max_pooling,
-    pass_on,
-)
+from tagwright.taggers.published.layers import Convolution, max_pooling, pass_on
+from tagwright.taggers.published.networks import NetworkSettings, NetworkTagger, WordNetwork
 
 _GLOBAL_WIDTHS, _LOCAL_WIDTH = (1, 2, 3), 5
 _THRESHOLD = 0.2  # of the way from a text's lowest word score to its highest
@@ -25,7 +19,7 @@ class Abc(WordNetwork):
         self.trigger = Convolution(embedding, 1, _LOCAL_WIDTH)
         self.trigger.filters.reset_parameters()
         self.joining = nn.Linear(hidden + embedding, hidden)
-        for channel in self.joining.weight.split([hidden, embedding], 1):
+        for channel in torch.split(self.joining.weight, [hidden, embedding], 1):
             pass_on(channel)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -16,7 +16,7 @@ from torch.nn.functional import normalize
 
 from tagwright import metrics
 from tagwright.compute import sparse
-from tagwright.compute.arrays import Floats, Ints
+from tagwright.compute.arrays import Floats
 from tagwright.compute.sparse import Sparse
 from tagwright.ranking import Ranker
 from tagwright.settings import Settings
@@ -24,9 +24,10 @@ from tagwright.taggers.base import Record, Tagger
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.loop import hold_out
 from tagwright.taggers.neural.network import Focus, Network, Prediction
-from tagwright.taggers.neural.numbering import FIRST_WORD, PADDING, Batch, Numbering
+from tagwright.taggers.neural.numbering import PADDING, Batch, Numbering
 from tagwright.taggers.neural.settings import Count
 from tagwright.taggers.neural.tagger import NeuralTagger, Runner
+from tagwright.taggers.published.counts import bags_of, count_words
 
 Positive = Annotated[float, Meta(gt=0, le=1000)]
 _CPU = torch.device("cpu")
@@ -67,6 +68,7 @@ class BagTagger(NeuralTagger):
     """A model sets `settings_type`, `method_type` and `state_type`."""
 
     method_type: ClassVar[type[Method]]
+    state_type: ClassVar[Any]
 
     def __init__(self, model: str, settings: Any, record: Record, state: BagState[Any]) -> None:
         Tagger.__init__(self, model, settings, record, state)
@@ -114,27 +116,3 @@ class _StandIn(Network):
 
     def _estimate(self, bags: Sparse) -> Tensor:
         return torch.as_tensor(self.method.estimate(bags), dtype=torch.float32)
-
-
-def count_words(words: Ints, lengths: Ints) -> Sparse:
-    """The bags of numbered texts that lie end to end. Unknown words are left out."""
-    documents, known = np.repeat(np.arange(len(lengths)), lengths), words >= FIRST_WORD
-    shape = len(lengths), int(words.max(initial=0)) + 1
-    return sparse.from_pairs(documents[known], words[known], shape)
-
-
-def bags_of(batch: Batch) -> Sparse:
-    return count_words(batch.words[batch.mask].numpy(force=True), batch.lengths.numpy(force=True))
-
-
-def inverse_frequencies(bags: Sparse, n_words: int) -> Floats:
-    documents = np.bincount(bags.columns, minlength=n_words)
-    return np.log((bags.n_rows + 2) / (documents + 1)).astype(np.float32)
-
-
-def tf_idf(bags: Sparse, idf: Floats) -> Sparse:
-    """Rows of unit length. The padding's column then gets a constant, which serves as a bias."""
-    values, rows = (1 + np.log(bags.values)) * (1 + idf[bags.columns]), bags.row_numbers()
-    values = (values / np.sqrt(np.bincount(rows, values**2))[rows]).astype(np.float32)
-    constant = sparse.from_lists([[PADDING]] * bags.n_rows)
-    return sparse.add(bags._replace(values=values), constant, len(idf))

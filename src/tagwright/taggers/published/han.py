@@ -11,14 +11,9 @@ from tagwright.taggers.neural.layers import AttentionPooling
 from tagwright.taggers.neural.network import Prediction, marked
 from tagwright.taggers.neural.numbering import Batch, Numbering
 from tagwright.taggers.neural.settings import Count
+from tagwright.taggers.published.layers import max_pooling, mean_pooling, pass_on
 from tagwright.taggers.published.lstm import AttentiveSettings
-from tagwright.taggers.published.networks import (
-    NetworkTagger,
-    WordNetwork,
-    max_pooling,
-    mean_pooling,
-    pass_on,
-)
+from tagwright.taggers.published.networks import NetworkTagger, WordNetwork
 
 Pooling = Literal["attention", "mean", "max"]
 _SHORT_MEMORY = -1.0  # an update gate's bias that lets most of each input through

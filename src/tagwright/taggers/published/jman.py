@@ -72,9 +72,9 @@ class Jman(Han):
         first, second = scores[:, :, None], scores[:, None]
         alike = (1 + meanings @ meanings.mT) / 2
         narrower = torch.isin(tags[:, :, None] * logits.shape[1] + tags[:, None], self.edges)
-        costs: Tensor = self.settings.similarity * alike * (first - second) ** 2
+        costs = self.settings.similarity * alike * (first - second) ** 2
         costs = costs + self.settings.subsumption * narrower * first * (1 - second)
-        return (costs * (real[:, :, None] & real[:, None])).sum() / 2
+        return torch.sum(costs * (real[:, :, None] & real[:, None])) / 2
 
 
 class JmanTagger(NetworkTagger):

@@ -63,4 +63,4 @@ def learn_topics(bags: Sparse, n_words: int, settings: Any, seed: int) -> Topics
 
 def mixtures(topics: Topics, bags: Sparse) -> Floats:
     """p(topic | document), from the words that the topics were learned on."""
-    return topics.infer(bags.where(topics.counts[bags.columns].any(axis=1)))
+    return topics.infer(bags.where(topics.counts[bags.columns].sum(axis=1) > 0))

@@ -8,13 +8,8 @@ from torch import Tensor, nn
 from tagwright.taggers.neural.layers import AttentionPooling
 from tagwright.taggers.neural.numbering import Batch, Numbering
 from tagwright.taggers.neural.settings import Size
-from tagwright.taggers.published.networks import (
-    NetworkSettings,
-    NetworkTagger,
-    WordNetwork,
-    mean_pooling,
-    pass_on,
-)
+from tagwright.taggers.published.layers import mean_pooling, pass_on
+from tagwright.taggers.published.networks import NetworkSettings, NetworkTagger, WordNetwork
 
 _LONG_MEMORY = 5.0  # a forget gate's bias that keeps a word for about 150 more
 

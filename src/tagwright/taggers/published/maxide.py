@@ -15,14 +15,8 @@ from tagwright.compute.arrays import Floats
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.neural.numbering import Numbering
 from tagwright.taggers.neural.settings import Size
-from tagwright.taggers.published.bags import (
-    BagSettings,
-    BagState,
-    BagTagger,
-    Method,
-    inverse_frequencies,
-    tf_idf,
-)
+from tagwright.taggers.published.bags import BagSettings, BagState, BagTagger, Method
+from tagwright.taggers.published.counts import inverse_frequencies, tf_idf
 
 _POWER_STEPS = 3
 _NEGLIGIBLE = 1e-6  # of the largest squared singular value

@@ -77,36 +77,3 @@ class NetworkTagger(NeuralTagger):
     @classmethod
     def prepare(cls, network: WordNetwork, texts: Texts, truth: Sparse) -> None:
         network.prepare(texts, truth)
-
-
-class Convolution(nn.Module):
-    """Filters over the `width` words around each word, from and to [document, place, feature]."""
-
-    def __init__(self, inputs: int, filters: int, width: int) -> None:
-        super().__init__()
-        self.width, self.filters = width, nn.Linear(width * inputs, filters)
-        pass_on(self.filters.weight.chunk(width, 1)[width // 2])
-
-    def forward(self, vectors: Tensor) -> Tensor:
-        padded = nn.functional.pad(vectors, (0, 0, self.width // 2, self.width // 2))
-        windows = [padded[:, shift : shift + vectors.shape[1]] for shift in range(self.width)]
-        return self.filters.forward(torch.cat(windows, 2))
-
-
-def pass_on(weights: Tensor, first: int = 0) -> None:
-    """Make each output begin as a copy of an input, from the `first` on."""
-    weights.detach().mul_(_NOISE).diagonal(first).add_(1)
-
-
-def mean_pooling(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """As `AttentionPooling`, with equal weights."""
-    weights = mask / mask.sum(1, keepdim=True)
-    return (weights[:, None] @ states)[:, 0], weights
-
-
-def max_pooling(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """Each feature's maximum. A place's weight is its share in the sum of the positive maxima."""
-    pooled, places = states.masked_fill(~mask[..., None], -torch.inf).max(1)
-    won = pooled.detach().float().clamp(min=1e-6)
-    weights = won.new_zeros(mask.shape).scatter_add_(1, places, won)
-    return pooled, weights / weights.sum(1, keepdim=True)

@@ -14,15 +14,8 @@ from tagwright.ranking.ranker import logistic
 from tagwright.taggers.fast.linear import RESTING_SCORE, Solver, fit_scorers
 from tagwright.taggers.neural.numbering import Numbering
 from tagwright.taggers.neural.settings import Count
-from tagwright.taggers.published.bags import (
-    BagSettings,
-    BagState,
-    BagTagger,
-    Method,
-    Positive,
-    inverse_frequencies,
-    tf_idf,
-)
+from tagwright.taggers.published.bags import BagSettings, BagState, BagTagger, Method, Positive
+from tagwright.taggers.published.counts import inverse_frequencies, tf_idf
 
 _LESSONS_AT_ONCE = 4_000_000  # pairs of a tag and a document
 _LEAST_WEIGHT = 0.01

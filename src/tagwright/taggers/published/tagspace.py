@@ -8,14 +8,8 @@ from torch import Tensor, nn
 from tagwright.taggers.neural.network import marked
 from tagwright.taggers.neural.numbering import Batch, Numbering
 from tagwright.taggers.neural.settings import Size
-from tagwright.taggers.published.networks import (
-    Convolution,
-    NetworkSettings,
-    NetworkTagger,
-    WordNetwork,
-    max_pooling,
-    pass_on,
-)
+from tagwright.taggers.published.layers import Convolution, max_pooling, pass_on
+from tagwright.taggers.published.networks import NetworkSettings, NetworkTagger, WordNetwork
 
 _WINDOW = 5
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.neural.numbering import Batch, Numbering, Texts
 from tagwright.taggers.neural.settings import Count, Size
-from tagwright.taggers.published.bags import bags_of, count_words
+from tagwright.taggers.published.counts import bags_of, count_words
 from tagwright.taggers.published.lda import learn_topics, mixtures, telling
 from tagwright.taggers.published.lstm import AttentiveSettings, Lstm
 from tagwright.taggers.published.networks import NetworkTagger

@@ -15,14 +15,8 @@ from tagwright.compute.sparse import Sparse
 from tagwright.progress import track
 from tagwright.taggers.neural.numbering import Numbering
 from tagwright.taggers.neural.settings import Count, Size
-from tagwright.taggers.published.bags import (
-    BagSettings,
-    BagState,
-    BagTagger,
-    Method,
-    Positive,
-    inverse_frequencies,
-)
+from tagwright.taggers.published.bags import BagSettings, BagState, BagTagger, Method, Positive
+from tagwright.taggers.published.counts import inverse_frequencies
 from tagwright.taggers.published.lda import learn_topics, mixtures, telling
 from tagwright.topics.lda import Topics
 
@@ -33,8 +27,8 @@ _LEAST_KEPT = 1e-3  # probability, under a pair's best topic
 class TtmSettings(BagSettings, frozen=True, kw_only=True):
     topics: Size = 20
     sweeps: Count = 100
-    rounds: Count = 5  # of expectation-maximisation
-    smoothing: Positive = 3.0  # the weight of p(tag | word), as a count
+    rounds: Count = 2  # of expectation-maximisation: with more, rare words explain every tag
+    smoothing: Positive = 1.0  # the weight of p(tag | word), as a count
 
 
 @dataclass(eq=False)
