@@ -1,0 +1,60 @@
+"""tagwright serve"""
+
+from pathlib import Path
+
+import click
+
+from tagwright.extras import require
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=5000,
+    metavar="N",
+    help="The port, or 0 for any that is free.  [default: 5000]",
+)
+@click.option("--learn", is_flag=True, help="Take feedback, and save it into the model's file.")
+@click.option("--merges", type=_FILE, help="A merges.csv to review. Decisions are written to it.")
+@click.option("--tree", type=_FILE, help="A tree.tsv to review. Decisions are written to it.")
+@click.option(
+    "--token",
+    envvar="TAGWRIGHT_TOKEN",
+    help="A secret that every request must give. Other users cannot see it in TAGWRIGHT_TOKEN.",
+)
+@click.option("--public", is_flag=True, help="Serve suggestions alone, with no need of a token.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients use for it.")
+@click.option("--allow-origin", multiple=True, metavar="URL", help="A site that may call it.")
+@click.option("--language", metavar="CODE", help="The language to report to Annif's clients.")
+def serve(
+    models: tuple[Path, ...],
+    host: str,
+    port: int,
+    learn: bool,
+    merges: Path | None,
+    tree: Path | None,
+    token: str | None,
+    public: bool,
+    allow_host: tuple[str, ...],
+    allow_origin: tuple[str, ...],
+    language: str | None,
+) -> None:
+    """Serve models through a web page, a JSON API and Annif's API.
+
+    \b
+    Examples:
+      tagwright serve posts.tagwright
+      tagwright serve posts.tagwright --learn --merges merges.csv --tree tree.tsv
+    """
+    require("server", "fastapi", "fastapi_offline", "simplemma", "uvicorn")
+    from tagwright.server import service
+    from tagwright.server.guard import Access
+    from tagwright.server.review import Files
+
+    access = Access(token, public, allow_host, allow_origin)
+    service.serve(models, host, port, access, Files(merges, tree), learn, language)

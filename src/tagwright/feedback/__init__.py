@@ -1,0 +1,1 @@
+"""People's corrections: storing them, and keeping a model in step with them."""

@@ -1,0 +1,157 @@
+"""A model in service, which follows its file and learns from feedback.
+
+The file records the last item of feedback that it has learned. Whenever it is loaded, the items
+after that one are learned again, so a crash can neither lose an item nor count it twice.
+"""
+
+import copy
+import shutil
+import threading
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from tagwright.corpus import Corpus, Document
+from tagwright.errors import TagwrightError
+from tagwright.feedback.store import Feedback, Store
+from tagwright.files import locked
+from tagwright.progress import log
+from tagwright.taggers.base import Tagger
+from tagwright.taggers.examples import fingerprints
+from tagwright.taggers.learner import Learner
+from tagwright.taggers.registry import load
+
+Stamp = tuple[int, int, int] | None  # tells one version of a file from another
+
+
+def describe(error: Exception) -> str:
+    """An error for the log. A message that is not ours might quote a document."""
+    if isinstance(error, TagwrightError | OSError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {place.filename}, line {place.lineno}."
+
+
+class LiveModel:
+    """`tagger` is replaced and never changed, so a request can hold on to it."""
+
+    def __init__(self, path: Path, learns: bool = False) -> None:
+        self.path, self.name = path, path.stem
+        self.store = Store(path) if learns else None
+        self.problems: dict[str, str] = {}  # by the step that failed
+        self._learning = threading.Lock()
+        if self.store:
+            self.store.add([])  # fail now, not at the first correction
+        self._seen = self._tried = _stamp(path)
+        self._load()
+
+    @property
+    def modified(self) -> float:
+        """When the file in service was written, in Unix seconds."""
+        return self._loaded[2] / 1e9 if self._loaded else 0.0
+
+    def teach(self, items: Sequence[Feedback]) -> list[int]:
+        """Store the items, learn them, and return their ids."""
+        assert self.store
+        met = _has_met(self.tagger, items)
+        ids = self.store.add([replace(i, was_new=not m) for i, m in zip(items, met, strict=True)])
+        self._attempt("learning")
+        return ids
+
+    def refresh(self) -> None:
+        """Load a file that has been replaced, once two calls running have found it the same."""
+        before, self._seen = self._seen, _stamp(self.path)
+        if self._seen == before and self._seen != self._tried:
+            self._tried = self._seen
+            if self._attempt("loading"):
+                log.info(f"Loaded {self.path} again.")
+
+    def save(self) -> None:
+        """Write what has been learned, unless the file has been replaced meanwhile."""
+        if self.store:
+            self._attempt("learning")  # in case that failed before
+            self._attempt("saving")
+
+    def _attempt(self, step: str) -> bool:
+        """A step that fails is reported, and the model in service stays."""
+        try:
+            {"loading": self._load, "learning": self._learn, "saving": self._save}[step]()
+        except Exception as error:
+            if (problem := describe(error)) != self.problems.get(step):
+                log.warning(f"{self.name}: {step} failed, and the service goes on. {problem}")
+            self.problems[step] = problem
+            return False
+        self.problems.pop(step, None)
+        return True
+
+    def _load(self) -> None:
+        stamp, tagger = _stamp(self.path), load(self.path)
+        saved = tagger.record.last_feedback
+        self._warm_up(tagger)
+        tagger = self._caught_up(tagger)  # most of the work, without holding up new feedback
+        with self._learning:
+            self.tagger = self._caught_up(tagger)
+            self._loaded, self._saved = stamp, saved
+
+    def _learn(self) -> None:
+        with self._learning:
+            self.tagger = self._caught_up(self.tagger)
+
+    def _save(self) -> None:
+        tagger, target = self.tagger, self.path.resolve()
+        if tagger.record.last_feedback == self._saved or _stamp(target) != self._loaded:
+            return
+        draft = target.with_name(f".{target.name}.saving")
+        with locked(target):
+            try:
+                draft.touch()
+                shutil.copymode(target, draft)
+                tagger.save(draft)
+                stamp = _stamp(draft)
+                # Checked at the last moment, because not every writer takes the lock.
+                if _stamp(target) == self._loaded:
+                    draft.replace(target)
+                    self._loaded = self._tried = stamp
+                    self._saved = tagger.record.last_feedback
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _caught_up(self, before: Tagger) -> Tagger:
+        if not self.store or not isinstance(before, Learner):
+            return before
+        tagger, last = copy.copy(before), before.record.last_feedback
+        # A model that is new to this store may have been trained on the very same documents.
+        retrained = not self.store.holds(last)
+        for items in self.store.after(last):
+            met = _has_met(before, items) if retrained else [False] * len(items)
+            accepted = [
+                i.document for i, m in zip(items, met, strict=True) if not (m and i.was_new)
+            ]
+            tagger.learn(accepted, [item.rejection for item in items], items[-1].id)
+        return tagger
+
+    def _warm_up(self, tagger: Tagger) -> None:
+        """Compile the code and build the tables now, so that no request waits for them."""
+        tag, text = tagger.tags[0], " ".join(w[0] for w in tagger.record.tags.wordings()[:20])
+        tagger.suggest(text)
+        tagger.suggest(text, top=5, given=[tag], user="someone", explain=True, ancestors=True)
+        if self.store and isinstance(tagger, Learner):
+            lesson = Document(text, tags=[tag, "a new tag"], user="someone")
+            copy.copy(tagger).learn([lesson], [lesson])
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _has_met(tagger: Tagger, items: Sequence[Feedback]) -> list[bool]:
+    known = tagger.record.fingerprints
+    texts = fingerprints(Corpus.of(item.document for item in items))
+    return [known is not None and bool(np.any(known == text)) for text in texts]

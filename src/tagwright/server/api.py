@@ -1,0 +1,208 @@
+"""tagwright's own JSON API."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import HTTPException
+from msgspec import Meta, Struct
+
+from tagwright.corpus import Document
+from tagwright.errors import InputError
+from tagwright.feedback.live import LiveModel
+from tagwright.feedback.store import Feedback
+from tagwright.server.review import Files
+from tagwright.server.tags import Tag, completions, list_tags
+from tagwright.server.wire import Routes, run
+from tagwright.taggers.learner import Learner
+from tagwright.taggers.suggestion import Suggestion
+
+MOST_DOCUMENTS = 1000
+_MOST_EXPLAINED = 32
+_COST_OF_A_DOCUMENT, _COST_OF_EXPLAINING = 200, 10_000  # in characters
+
+Name = Annotated[str, Meta(max_length=1000)]
+Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
+Top = Annotated[int, Meta(ge=1, le=100)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Text(Struct, kw_only=True, forbid_unknown_fields=True):
+    text: Annotated[str, Meta(max_length=1_000_000)] = ""
+    title: Annotated[str, Meta(max_length=10_000)] = ""
+    user: Name | None = None
+
+
+class Draft(Text, kw_only=True):
+    """A text, with the tags already chosen for it."""
+
+    given: Names = ()
+
+
+class Question(Draft, kw_only=True):
+    top: Top | None = None
+    min_score: Probability | None = None
+    exclude: Names = ()
+    explain: bool = False
+    ancestors: bool = False
+
+
+class Entry(Draft, kw_only=True):
+    id: Name | None = None
+
+
+class Questions(Struct, forbid_unknown_fields=True):
+    documents: Annotated[list[Entry], Meta(max_length=MOST_DOCUMENTS)]
+    top: Top | None = None
+    min_score: Probability | None = None
+    exclude: Names = ()
+    explain: bool = False
+    ancestors: bool = False
+
+
+class Typing(Draft, kw_only=True):
+    prefix: Name
+    top: Top = 10
+
+
+class Correction(Text, kw_only=True):
+    """`tags` are all of the text's right tags, and `rejected` are wrong ones."""
+
+    tags: Names = ()
+    rejected: Names = ()
+
+
+class Corrections(Struct, forbid_unknown_fields=True):
+    documents: Annotated[list[Correction], Meta(max_length=MOST_DOCUMENTS)]
+
+
+class Answer(Struct):
+    tags: list[Suggestion]
+
+
+class EntryAnswer(Answer):
+    id: str | None
+
+
+class Answers(Struct):
+    documents: list[EntryAnswer]
+
+
+class Receipt(Struct):
+    ids: list[int]
+
+
+class Tags(Struct):
+    tags: list[Tag]
+
+
+class Model(Struct):
+    name: str
+    kind: str
+    tags: int
+    documents: int
+    learns: bool
+
+
+class Service(Struct):
+    models: list[Model]
+    public: bool
+
+
+class Health(Struct):
+    """A degraded service still suggests. Its log has the cause of each problem."""
+
+    status: Literal["ok", "degraded"]
+    problems: list[str]
+
+
+def learns(model: LiveModel) -> bool:
+    return bool(model.store) and isinstance(model.tagger, Learner)
+
+
+def check_learns(model: LiveModel, unable: int) -> None:
+    """`unable` is the status for a kind of model that cannot learn."""
+    if not isinstance(model.tagger, Learner):
+        raise HTTPException(unable, f"A model of the kind {model.tagger.model} cannot learn.")
+    if not model.store:
+        raise HTTPException(403, "This service takes no feedback. To allow it, serve with --learn")
+
+
+def add_suggestions(route: Routes, public: bool) -> None:
+    async def answer(
+        model: LiveModel, drafts: Sequence[Draft], wish: Question | Questions
+    ) -> list[list[Suggestion]]:
+        tagger = model.tagger
+        work = partial(
+            tagger.suggest_many,
+            [Document(d.text, d.title, d.given, user=None if public else d.user) for d in drafts],
+            top=wish.top,
+            min_score=wish.min_score,
+            exclude=wish.exclude,
+            build_on_tags=any(draft.given for draft in drafts),
+            explain=wish.explain,
+            ancestors=wish.ancestors,
+        )
+        cost = _COST_OF_EXPLAINING if wish.explain else _COST_OF_A_DOCUMENT
+        return await run(tagger, sum(len(d.text) + len(d.title) + cost for d in drafts), work)
+
+    @route("POST", "/api/models/{model}/suggest")
+    async def suggest(model: LiveModel, body: Question) -> Answer:
+        """The `top` best tags, those that reach `min_score`, or else the set worth applying."""
+        return Answer((await answer(model, [body], body))[0])
+
+    @route("POST", "/api/models/{model}/suggest-many")
+    async def suggest_many(model: LiveModel, body: Questions) -> Answers:
+        """The same for each of several documents, in their order."""
+        if body.explain and len(body.documents) > _MOST_EXPLAINED:
+            raise InputError(f"With explain, send at most {_MOST_EXPLAINED} documents at once.")
+        found = zip(await answer(model, body.documents, body), body.documents, strict=True)
+        return Answers([EntryAnswer(tags, entry.id) for tags, entry in found])
+
+    @route("GET", "/api/models")
+    async def models() -> Service:
+        """The models in service. A model's name is its file's, less the suffix."""
+        return Service(list(map(_about, route.models.values())), public)
+
+    @route("GET", "/api/health")
+    async def health() -> Health:
+        """Whether loading, learning and saving are going well."""
+        failed = [
+            f"{m.name}: {step} failed" for m in route.models.values() for step in [*m.problems]
+        ]
+        return Health("degraded" if failed else "ok", failed)
+
+
+def add_private(route: Routes, files: Files) -> None:
+    @route("POST", "/api/models/{model}/complete")
+    def complete(model: LiveModel, body: Typing) -> Answer:
+        """The tags with a word or a synonym that starts with `prefix`, ranked by the text."""
+        document = Document(body.text, body.title, user=body.user)
+        return Answer(completions(model.tagger, body.prefix, document, body.given, body.top))
+
+    @route("GET", "/api/models/{model}/vocabulary")
+    def vocabulary(model: LiveModel) -> Tags:
+        """Every tag with its count, synonyms and broader tags, after the merges and the tree."""
+        return Tags(list_tags(model.tagger, files.vocabulary()))
+
+    @route("POST", "/api/models/{model}/feedback")
+    def feedback(model: LiveModel, body: Corrections) -> Receipt:
+        """Store corrections and learn them. Either all are stored, or none."""
+        check_learns(model, unable=403)
+        return Receipt(model.teach([_feedback(model, *pair) for pair in enumerate(body.documents)]))
+
+
+def _about(model: LiveModel) -> Model:
+    tagger = model.tagger
+    record = tagger.record
+    return Model(model.name, tagger.model, len(record.tags), record.documents, learns(model))
+
+
+def _feedback(model: LiveModel, number: int, one: Correction) -> Feedback:
+    place, known = f"at `$.documents[{number}]`", model.tagger.record.tags
+    tags, rejected = ([tag for tag in tags if tag.strip()] for tags in (one.tags, one.rejected))
+    if not (one.text.strip() or one.title.strip()) or not (tags or rejected):
+        raise InputError(f"Give a text or a title, and tags or rejected tags - {place}")
+    if set(known.find(tags)) & set(known.find(rejected)):
+        raise InputError(f"A tag cannot be both right and rejected - {place}")
+    return Feedback(Document(one.text, one.title, tags, user=one.user), rejected)

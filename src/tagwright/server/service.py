@@ -1,0 +1,105 @@
+"""Running the service until it is stopped."""
+
+import gc
+import signal
+import socket
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import uvicorn
+
+from tagwright.errors import InputError
+from tagwright.feedback.live import LiveModel
+from tagwright.progress import log
+from tagwright.server.api import learns
+from tagwright.server.app import create_app
+from tagwright.server.guard import Access, host_name, is_loopback
+from tagwright.server.review import Files
+
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_SAVES = 0.25, 60
+
+
+def serve(
+    paths: Sequence[Path],
+    host: str,
+    port: int,
+    access: Access,
+    files: Files,
+    learn: bool = False,
+    language: str | None = None,
+) -> None:
+    if not (is_loopback(host) or access.token or access.public):
+        raise InputError(
+            f"Other machines could reach the service at {host!r}. Set a token in TAGWRIGHT_TOKEN, "
+            "or give --public to serve suggestions alone."
+        )
+    if access.public and (learn or files != Files()):
+        raise InputError("--public changes nothing, so leave out --learn, --merges and --tree.")
+    if len({path.stem for path in paths}) < len(paths):
+        raise InputError("A model is known by its file's name, and two are the same. Rename one.")
+    access = replace(
+        access,
+        hosts=(host.lower(), *map(host_name, access.hosts)),
+        origins=tuple(origin.lower().rstrip("/") for origin in access.origins),
+    )
+    files.vocabulary()  # fail now on a file of the wrong kind
+    models = {path.stem: LiveModel(path, learn) for path in paths}
+    for model in models.values():
+        if learn and not learns(model):
+            log.warning(f"{model.path} takes no feedback: only fast and deep models can learn.")
+    config = uvicorn.Config(
+        create_app(models, access, files, language),
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=10,
+    )
+    gc.freeze()  # a full collection over the libraries' objects would stall a request
+    with _listen(host, port) as listener:
+        address = f"[{host}]" if ":" in host else host
+        log.info(f"Serving {', '.join(models)} at http://{address}:{listener.getsockname()[1]}/")
+        _run(uvicorn.Server(config), listener, list(models.values()))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small answers would wait
+    return listener
+
+
+def _run(server: uvicorn.Server, listener: socket.socket, models: list[LiveModel]) -> None:
+    stopped = threading.Event()
+
+    def keep_files() -> None:
+        last_save = time.monotonic()
+        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
+            for model in models:
+                model.refresh()
+            if time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES:
+                for model in models:
+                    model.save()
+                last_save = time.monotonic()
+        for model in models:
+            model.save()
+
+    keeper = threading.Thread(target=keep_files)
+    # Uvicorn raises the signal again once it has stopped, which would cut off the last save.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, server.handle_exit)
+    keeper.start()
+    try:
+        server.run([listener])
+    finally:
+        stopped.set()
+        keeper.join()
