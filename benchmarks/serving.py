@@ -75,7 +75,7 @@ def train_annif(corpus, annif, work):
     (work / "tags.tsv").write_text("".join(f"{u}\t{tag}\n" for tag, u in uris.items()), "utf-8")
     (work / "projects.cfg").write_text(PROJECT)
     for command in "load-vocab corpus tags.tsv --language en", "train corpus train.tsv":
-        subprocess.run([annif, *command.split()], cwd=work, check=True, stdout=sys.stderr)
+        subprocess.run([annif, *command.split()], cwd=work, check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager

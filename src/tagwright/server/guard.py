@@ -62,7 +62,8 @@ class Guard:
         is_own = not origin or origin.partition("://")[2] == host
         if not (is_own or origin in access.origins or "*" in access.origins):
             return problem(403, f"Unknown origin. To accept it, serve with --allow-origin {origin}")
-        is_preflight = scope["method"] == "OPTIONS"  # which browsers send without credentials
+        # Browsers ask whether they may call another origin without sending any credentials.
+        is_preflight = scope["method"] == "OPTIONS" and not is_own
         if access.token and not is_preflight:
             offered = _offered_token(headers.get(b"authorization", b""))
             if not secrets.compare_digest(offered, access.token.encode()):

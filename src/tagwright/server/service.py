@@ -13,7 +13,7 @@ import uvicorn
 
 from tagwright.errors import InputError
 from tagwright.feedback.live import LiveModel
-from tagwright.progress import log
+from tagwright.progress import log, watcher
 from tagwright.server.api import learns
 from tagwright.server.app import create_app
 from tagwright.server.guard import Access, host_name, is_loopback
@@ -59,11 +59,16 @@ def serve(
         server_header=False,
         timeout_graceful_shutdown=10,
     )
+    watcher.set(None)  # the progress of each small lesson is only noise
     gc.freeze()  # a full collection over the libraries' objects would stall a request
     with _listen(host, port) as listener:
+        server = uvicorn.Server(config)
+        # Uvicorn raises the signal again once it has stopped, which would cut off the last save.
+        for stop in signal.SIGINT, signal.SIGTERM:
+            signal.signal(stop, server.handle_exit)
         address = f"[{host}]" if ":" in host else host
         log.info(f"Serving {', '.join(models)} at http://{address}:{listener.getsockname()[1]}/")
-        _run(uvicorn.Server(config), listener, list(models.values()))
+        _run(server, listener, list(models.values()))
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -94,9 +99,6 @@ def _run(server: uvicorn.Server, listener: socket.socket, models: list[LiveModel
             model.save()
 
     keeper = threading.Thread(target=keep_files)
-    # Uvicorn raises the signal again once it has stopped, which would cut off the last save.
-    for stop in signal.SIGINT, signal.SIGTERM:
-        signal.signal(stop, server.handle_exit)
     keeper.start()
     try:
         server.run([listener])
