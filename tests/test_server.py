@@ -1,9 +1,11 @@
 """tagwright's own API, and what the service refuses."""
 
+import asyncio
 import logging
 import shutil
 import socket
 
+import httpx2
 import msgspec
 import pytest
 from corpora import TOPICS, posts
@@ -34,8 +36,12 @@ def tidying(model_path, tmp_path):
 
 @pytest.mark.parametrize(
     "wish",
-    [{}, {"top": 3}, {"min_score": 0.001}, {"top": 2, "given": ["bread"], "exclude": ["chess"]}]
-    + [{"explain": True}],
+    [
+        {},
+        {"top": 3, "explain": True},
+        {"min_score": 0.001},
+        {"top": 2, "given": ["bread"], "exclude": ["chess"]},
+    ],
 )
 def test_suggests_what_the_library_does(client, tagger, wish):
     expected = msgspec.to_builtins(tagger.suggest(Document(BREAD, "pawn"), **wish))
@@ -51,6 +57,21 @@ def test_each_of_many_documents_has_its_own_id_and_given_tags(client):
     assert (first["id"], first["tags"][0]["tag"], third["tags"]) == ("a", "bread", [])
     assert second["tags"][0]["tag"] != "bread"
     assert client.post(f"{SUGGEST}-many", json={"documents": []}).json() == {"documents": []}
+
+
+def test_requests_that_arrive_together_each_get_their_own_answer(client):
+    questions = [
+        {"text": post.text, "top": 2 + n % 2, "given": post.tags[: n % 3]}
+        for n, post in enumerate(posts(30))
+    ]
+
+    async def ask_at_once():
+        transport = httpx2.ASGITransport(client.app)
+        async with httpx2.AsyncClient(transport=transport, base_url=client.base_url) as many:
+            return await asyncio.gather(*(many.post(SUGGEST, json=one) for one in questions))
+
+    for question, answer in zip(questions, asyncio.run(ask_at_once()), strict=True):
+        assert answer.json() == client.post(SUGGEST, json=question).json()
 
 
 def test_completion_is_ranked_by_the_text(tmp_path):
@@ -190,6 +211,7 @@ def test_the_command_refuses_what_is_unsafe_or_unclear(run, model_path, monkeypa
             (["--host", "", "--token", ""], "TAGWRIGHT_TOKEN"),
             (["--public", "--learn"], "leave out"),
             ([model_path], "Rename"),
+            (["--merges", model_path], "posts.tagwright"),
             ([], "--port"),
         ]:
             port = taken.getsockname()[1]

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from functools import partial
 from importlib.metadata import version
 from typing import Annotated
 from urllib.parse import quote, unquote
@@ -14,13 +13,13 @@ from tagwright.errors import InputError
 from tagwright.feedback.live import LiveModel
 from tagwright.feedback.store import Feedback
 from tagwright.server.api import MOST_DOCUMENTS, Name, Probability, check_learns
-from tagwright.server.wire import Routes, run
+from tagwright.server.batching import Wish, suggestions
+from tagwright.server.wire import Routes
 from tagwright.taggers.base import Tagger
 from tagwright.taggers.fast.tagger import FastTagger
 
 _URN = "urn:tagwright:"
 _MOST_HITS = 1000
-_COST_OF_A_HIT = 20  # in characters
 _CODES = dict(
     pair.split(":")
     for pair in """arabic:ar catalan:ca danish:da dutch:nl english:en finnish:fi french:fr
@@ -121,20 +120,21 @@ class Shares(Struct):
 
 
 def add_suggestions(route: Routes, language: str | None) -> None:
-    async def hits(model: LiveModel, documents: list[Document], wish: Limits) -> list[list[Hit]]:
-        tagger, top = model.tagger, min(wish.limit, _MOST_HITS)
-        if wish.language and (code := language or _language(tagger)) not in (wish.language, "und"):
+    async def hits(model: LiveModel, documents: list[Document], asked: Limits) -> list[list[Hit]]:
+        tagger, top = model.tagger, min(asked.limit, _MOST_HITS)
+        if asked.language and (code := language or _language(tagger)) not in (
+            asked.language,
+            "und",
+        ):
             raise InputError(
-                f'language "{wish.language}" not supported by vocabulary. Its language is '
+                f'language "{asked.language}" not supported by vocabulary. Its language is '
                 f'"{code}"; to name another, serve with --language CODE'
             )
         if not top:
             return [[] for _ in documents]
-        size = sum(len(one.text) + len(one.title) + top * _COST_OF_A_HIT for one in documents)
-        work = partial(tagger.suggest_many, documents, top=top, min_score=wish.threshold)
         return [
             [Hit(_uri(tagger, one.tag), one.label or one.tag, None, one.score) for one in found]
-            for found in await run(tagger, size, work)
+            for found in await suggestions(Wish(tagger, top, asked.threshold), documents)
         ]
 
     @route("POST", "/v1/projects/{model}/suggest")

@@ -1,7 +1,6 @@
 """tagwright's own JSON API."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import HTTPException
@@ -11,15 +10,15 @@ from tagwright.corpus import Document
 from tagwright.errors import InputError
 from tagwright.feedback.live import LiveModel
 from tagwright.feedback.store import Feedback
+from tagwright.server.batching import Found, Wish, suggestions
 from tagwright.server.review import Files
 from tagwright.server.tags import Tag, completions, list_tags
-from tagwright.server.wire import Routes, run
+from tagwright.server.wire import Routes
 from tagwright.taggers.learner import Learner
 from tagwright.taggers.suggestion import Suggestion
 
 MOST_DOCUMENTS = 1000
 _MOST_EXPLAINED = 32
-_COST_OF_A_DOCUMENT, _COST_OF_EXPLAINING = 200, 10_000  # in characters
 
 Name = Annotated[str, Meta(max_length=1000)]
 Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
@@ -129,22 +128,11 @@ def check_learns(model: LiveModel, unable: int) -> None:
 
 
 def add_suggestions(route: Routes, public: bool) -> None:
-    async def answer(
-        model: LiveModel, drafts: Sequence[Draft], wish: Question | Questions
-    ) -> list[list[Suggestion]]:
-        tagger = model.tagger
-        work = partial(
-            tagger.suggest_many,
+    async def answer(model: LiveModel, drafts: Sequence[Draft], q: Question | Questions) -> Found:
+        return await suggestions(
+            Wish(model.tagger, q.top, q.min_score, q.exclude, q.explain, q.ancestors),
             [Document(d.text, d.title, d.given, user=None if public else d.user) for d in drafts],
-            top=wish.top,
-            min_score=wish.min_score,
-            exclude=wish.exclude,
-            build_on_tags=any(draft.given for draft in drafts),
-            explain=wish.explain,
-            ancestors=wish.ancestors,
         )
-        cost = _COST_OF_EXPLAINING if wish.explain else _COST_OF_A_DOCUMENT
-        return await run(tagger, sum(len(d.text) + len(d.title) + cost for d in drafts), work)
 
     @route("POST", "/api/models/{model}/suggest")
     async def suggest(model: LiveModel, body: Question) -> Answer:

@@ -8,6 +8,7 @@ from fastapi import HTTPException
 from msgspec import Struct
 
 from tagwright.files import locked
+from tagwright.formats import read_vocabulary
 from tagwright.formats.decisions import Edge, Kind, Merge, read_rows, set_status
 from tagwright.server.wire import Routes
 from tagwright.vocabulary import Vocabulary, fold
@@ -46,20 +47,18 @@ class Files:
     tree: Path | None = None
 
     def vocabulary(self) -> Vocabulary:
-        rewrites: dict[str, tuple[str, ...]] = {}
-        for row in read_rows(Merge, self.merges) if self.merges else ():
-            if row.status in ("merge", "split") and all(row.pair):
-                rewrites[row.variant] = (*rewrites.get(row.variant, ()), row.tag)
-        edges = read_rows(Edge, self.tree) if self.tree else ()
-        kept = [edge.pair for edge in edges if edge.status != Edge.REFUSAL and all(edge.pair)]
-        return Vocabulary(rewrites=rewrites, edges=kept)
+        paths = (self.merges, self.tree)
+        return read_vocabulary(*(p for p in paths if p and p.exists() and p.stat().st_size))
+
+    def waiting(self) -> Waiting:
+        return Waiting(_waiting(Merge, self.merges, "review"), _waiting(Edge, self.tree, "new"))
 
 
 def add_review(route: Routes, files: Files) -> None:
     @route("GET", "/api/review")
     def review() -> Waiting:
         """The merges that await review, and the new edges."""
-        return Waiting(_waiting(Merge, files.merges, "review"), _waiting(Edge, files.tree, "new"))
+        return files.waiting()
 
     @route("POST", "/api/review")
     def decide(body: Decision) -> None:

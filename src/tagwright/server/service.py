@@ -45,7 +45,7 @@ def serve(
         hosts=(host.lower(), *map(host_name, access.hosts)),
         origins=tuple(origin.lower().rstrip("/") for origin in access.origins),
     )
-    files.vocabulary()  # fail now on a file of the wrong kind
+    files.waiting()  # fail now on a file of the wrong kind
     models = {path.stem: LiveModel(path, learn) for path in paths}
     for model in models.values():
         if learn and not learns(model):

@@ -17,16 +17,14 @@ from fastapi.concurrency import run_in_threadpool
 
 from tagwright.errors import InputError
 from tagwright.feedback.live import LiveModel
-from tagwright.taggers.base import Tagger
 
 MOST_BYTES = 20_000_000  # as in Annif, whose users send whole theses
-_QUICK_CHARACTERS = 10_000
+_QUICK_BYTES = 50_000  # a larger body is decoded in a thread
 _JSON, _FORM = "application/json", "application/x-www-form-urlencoded"
 _PROBLEM = "application/problem+json"
 _REFERENCE = "#/components/schemas/{name}"
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 
 class Problem(msgspec.Struct):
@@ -41,13 +39,6 @@ class Problem(msgspec.Struct):
 def problem(status: int, detail: str, headers: Any = None) -> Response:
     body = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
     return Response(msgspec.json.encode(body), status, headers, _PROBLEM)
-
-
-async def run(tagger: Tagger, characters: int, work: Callable[[], Result]) -> Result:
-    """Do slow work in a thread. Quick work takes less time than handing it over would."""
-    if tagger.model == "fast" and characters < _QUICK_CHARACTERS:
-        return work()
-    return await run_in_threadpool(work)
 
 
 @dataclass
@@ -113,7 +104,7 @@ class Routes:
             return _fields(request.scope["query_string"], kind)
         body = await _body(request, _FORM if name == "form" else _JSON)
         decode = _fields if name == "form" else _json
-        if len(body) < _QUICK_CHARACTERS:
+        if len(body) < _QUICK_BYTES:
             return decode(body, kind)
         return await run_in_threadpool(decode, body, kind)
 
