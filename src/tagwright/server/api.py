@@ -20,6 +20,8 @@ from tagwright.taggers.suggestion import Suggestion
 MOST_DOCUMENTS = 1000
 _MOST_EXPLAINED = 32
 
+Prose = Annotated[str, Meta(max_length=1_000_000)]
+Title = Annotated[str, Meta(max_length=10_000)]
 Name = Annotated[str, Meta(max_length=1000)]
 Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
 Top = Annotated[int, Meta(ge=1, le=100)]
@@ -27,8 +29,8 @@ Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Text(Struct, kw_only=True, forbid_unknown_fields=True):
-    text: Annotated[str, Meta(max_length=1_000_000)] = ""
-    title: Annotated[str, Meta(max_length=10_000)] = ""
+    text: Prose = ""
+    title: Title = ""
     user: Name | None = None
 
 
@@ -38,25 +40,27 @@ class Draft(Text, kw_only=True):
     given: Names = ()
 
 
-class Question(Draft, kw_only=True):
+class Options(Struct, kw_only=True, forbid_unknown_fields=True):
     top: Top | None = None
     min_score: Probability | None = None
     exclude: Names = ()
     explain: bool = False
     ancestors: bool = False
+
+
+class Question(Options, kw_only=True):
+    text: Prose = ""
+    title: Title = ""
+    user: Name | None = None
+    given: Names = ()
 
 
 class Entry(Draft, kw_only=True):
     id: Name | None = None
 
 
-class Questions(Struct, forbid_unknown_fields=True):
+class Questions(Options, kw_only=True):
     documents: Annotated[list[Entry], Meta(max_length=MOST_DOCUMENTS)]
-    top: Top | None = None
-    min_score: Probability | None = None
-    exclude: Names = ()
-    explain: bool = False
-    ancestors: bool = False
 
 
 class Typing(Draft, kw_only=True):
@@ -128,7 +132,7 @@ def check_learns(model: LiveModel, unable: int) -> None:
 
 
 def add_suggestions(route: Routes, public: bool) -> None:
-    async def answer(model: LiveModel, drafts: Sequence[Draft], q: Question | Questions) -> Found:
+    async def answer(model: LiveModel, drafts: Sequence[Draft | Question], q: Options) -> Found:
         return await suggestions(
             Wish(model.tagger, q.top, q.min_score, q.exclude, q.explain, q.ancestors),
             [Document(d.text, d.title, d.given, user=None if public else d.user) for d in drafts],
