@@ -46,6 +46,7 @@ def serve(
         origins=tuple(origin.lower().rstrip("/") for origin in access.origins),
     )
     files.waiting()  # fail now on a file of the wrong kind
+    watcher.set(None)  # the progress of each small lesson is only noise
     models = {path.stem: LiveModel(path, learn) for path in paths}
     for model in models.values():
         if learn and not learns(model):
@@ -59,7 +60,6 @@ def serve(
         server_header=False,
         timeout_graceful_shutdown=10,
     )
-    watcher.set(None)  # the progress of each small lesson is only noise
     gc.freeze()  # a full collection over the libraries' objects would stall a request
     with _listen(host, port) as listener:
         server = uvicorn.Server(config)
