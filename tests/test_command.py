@@ -27,7 +27,7 @@ def test_train_suggest_and_evaluate(run, tmp_path):
     plain = write_jsonl(folder / "a.jsonl", posts(150))
     other = write_jsonl(tmp_path / "b.jsonl", posts(150, seed=1))
     (folder / "b.jsonl.gz").write_bytes(gzip.compress(other.read_bytes()))
-    trained = run("train", folder, "-o", model, "--ignore-tag", "ch*", "--set", "passes=3").stdout
+    trained = run("train", folder, "-o", model, "--ignore-tag", "ch*", "--set", "prune=.03").stdout
     assert "for 5 tags" in trained
     assert "held-out documents: nDCG@5" in trained
     assert "dough (10-15)" in run("suggest", model, "Knead the dough", "--explain").stdout

@@ -1,5 +1,6 @@
 """Typed settings, checked once against their declared ranges."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -19,6 +20,8 @@ Kind = TypeVar("Kind", bound=Settings)
 
 def parse_settings(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
     """Build settings from Python values, or from the strings of `--set KEY=VALUE`."""
+    # People type .5, which is no number to msgspec.
+    values = {k: f"0{v}" if re.fullmatch(r"\.\d+", str(v)) else v for k, v in values.items()}
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
