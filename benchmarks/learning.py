@@ -35,9 +35,7 @@ def main():
     retrained = report("trained on everything", tagwright.train(corpus, arguments.model))
     print(f"gap closed: {(after - before) / (retrained - before):.0%}")
     seconds = [timed(tagger.learn, [test[row]])[0] for row in range(min(200, len(test)))]
-    print(
-        f"one document: median {statistics.median(seconds) * 1000:.1f} ms, most {max(seconds) * 1000:.0f} ms"
-    )
+    print(f"one document: median {statistics.median(seconds):.3f} s, most {max(seconds):.3f} s")
 
 
 if __name__ == "__main__":

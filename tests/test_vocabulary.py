@@ -1,5 +1,7 @@
 """Training with a vocabulary."""
 
+from itertools import product
+
 import pytest
 from corpora import posts, tags_of
 
@@ -104,10 +106,8 @@ def test_a_suggestion_can_show_its_ancestors(run, tmp_path):
 
 def test_a_parent_is_evidence_for_the_reranker():
     """Each dish is seen once, so only the tree can say which course it belongs to."""
-    dishes = {
-        f"dish{'abcdefghij'[n // 100]}{'klmnopqrst'[n // 10 % 10]}{'uvwxyzabcd'[n % 10]}": f"course{n * 7 % 11 % 3}"
-        for n in range(1000)
-    }
+    names = map("".join, product("bcdfghjklm", repeat=3))
+    dishes = {f"dish{name}": f"course{n * 7 % 11 % 3}" for n, name in enumerate(names)}
     corpus = [Document(f"recipe\n{dish}", tags=[dish, course]) for dish, course in dishes.items()]
     concepts = [Concept(dish) for dish in dishes]
 

@@ -21,7 +21,7 @@ _DOCUMENT_OVERHEAD = 800  # what any document costs to score, in characters
 _EPOCH = dt.datetime(1970, 1, 1)
 
 
-class Document(msgspec.Struct, frozen=True, repr_omit_defaults=True):
+class Document(msgspec.Struct, frozen=True, gc=False, repr_omit_defaults=True):
     """A text with what is known about it. `date` may be ISO 8601 text or Unix seconds."""
 
     text: str = ""

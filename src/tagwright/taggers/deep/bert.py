@@ -59,7 +59,9 @@ class Bert(nn.Module):
         # PyTorch's fused attention takes several times as long to differentiate on a CPU.
         queries = by_head("query")
         logits = queries * queries.shape[-1] ** -0.5 @ by_head("key").transpose(2, 3)
-        seen = logits.masked_fill_(~real[:, None, None], -torch.inf).softmax(3) @ by_head("value")
+        seen: Tensor = logits.masked_fill_(~real[:, None, None], -torch.inf).softmax(3) @ by_head(
+            "value"
+        )
         return seen.transpose(1, 2).reshape(real.numel(), -1).index_select(0, slots)
 
     def _added(self, state: Tensor, update: Tensor, name: str) -> Tensor:
