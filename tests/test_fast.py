@@ -3,6 +3,7 @@
 import random
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 from corpora import FILLER, TOPICS, posts, real_data, tags_of
@@ -147,6 +148,14 @@ def test_a_given_tag_raises_the_tags_that_go_with_it():
     assert "vegan, which is already chosen" in best.explanation.reasons[0].text
 
 
+def test_one_example_of_each_tag_is_enough():
+    words = ["".join(letters) for letters in product("bcdfghklm", repeat=3)]
+    tagger = tagwright.train(
+        [Document(f"about {word}", tags=[f"t{n}"]) for n, word in enumerate(words)]
+    )
+    assert tags_of(tagger.suggest(f"about {words[77]}"))[0] == "t77"
+
+
 def test_many_tags_widen_the_candidates():
     corpus = [Document(f"common word{n % 300}x", tags=[f"t{n % 300}"]) for n in range(600)]
     tagger = tagwright.train(corpus)
@@ -183,6 +192,7 @@ def test_any_text_is_scored_and_quoted_faithfully(tagger, before, after):
         (lambda tagger: tagger.suggest("x", min_score=80), "probability"),
         (lambda tagger: tagger.suggest("x", given="bread"), "not a string"),
         (lambda tagger: tagger.suggest("x", date="soon"), "not a date"),
+        (lambda _: tagwright.train([Document("x", tags=[7])]), "must be text, and 7"),
         (lambda _: tagwright.train(posts(9), "slow"), "The models are: fast"),
         (lambda _: tagwright.train(posts(9), settings={"speed": 1}), "speed.*candidates"),
         (lambda _: tagwright.train(posts(9), settings={"language": "elvish"}), "finnish"),

@@ -85,7 +85,7 @@ class Corpus:
             ids=[str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)],
             titles=[row.title or "" for row in rows],
             texts=[row.text or "" for row in rows],
-            tags=[row.tags for row in rows],
+            tags=[() if row.tags is None else row.tags for row in rows],
             users=[None if row.user in (None, "") else str(row.user) for row in rows],
             dates=np.array([to_seconds(row.date) for row in rows], dtype=np.float64),
         )

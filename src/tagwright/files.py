@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,10 +31,14 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def locked(path: PathLike) -> Iterator[None]:
-    """Wait for any other process that is reading, changing and replacing this file."""
+def locked(path: PathLike, if_used: bool = False) -> Iterator[None]:
+    """Wait for any other process that is reading, changing and replacing this file.
+
+    With `if_used`, no lock file is left where none has been needed before.
+    """
     from filelock import FileLock
 
     target = Path(path).resolve()
-    with FileLock(target.with_name(f".{target.name}.lock")):
+    lock = target.with_name(f".{target.name}.lock")
+    with nullcontext() if if_used and not lock.exists() else FileLock(lock):
         yield

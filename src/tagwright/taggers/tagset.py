@@ -10,7 +10,10 @@ from itertools import chain
 from typing import Self
 
 from tagwright.compute.sparse import Sparse, from_lists
+from tagwright.errors import InputError
 from tagwright.vocabulary import Vocabulary, fold
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(eq=False)
@@ -39,6 +42,8 @@ class TagSet:
 
     def resolve(self, typed: str) -> list[str]:
         """What a typed tag stands for, less anything ignored or deprecated."""
+        if not isinstance(typed, str) or _HALF_A_CHARACTER.search(typed):
+            raise InputError(f"A tag must be text, and {typed!r} is not.")
         if self._is_ignored(typed):
             return []
         return [tag for tag in self.vocabulary.resolve(typed) if tag and self._is_wanted(tag)]

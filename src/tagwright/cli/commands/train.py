@@ -8,6 +8,7 @@ import click
 
 from tagwright.cli import options
 from tagwright.cli.terminal import note, show
+from tagwright.files import locked
 
 if TYPE_CHECKING:
     from tagwright.formats import ReadOptions
@@ -64,7 +65,8 @@ def train(
     )
     if process_rank():
         return
-    tagger.save(output)
+    with locked(output, if_used=True):
+        tagger.save(output)
     if isinstance(tagger.settings, TrainingSettings):  # other models never look at that file
         checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")

@@ -7,7 +7,7 @@ from tagwright.ranking import Ranker, fit_ranker
 from tagwright.taggers.fast.rehearsal import Trials
 
 BUILT_IN = "built_in_ranker.json"
-_FEWEST_TRIALS = 100  # below this, fitting is more likely to spoil the built-in ranker
+_FEWEST_TRIALS = 100  # with a right candidate; fewer are more likely to spoil the built-in ranker
 _SURE_MISS, _LEAST_CHANCE = 0.05, 0.1
 _EPOCHS, _MOST_EPOCHS, _LEAST_ROWS_SEEN = 6, 40, 60_000
 _RATE = 0.002
@@ -19,7 +19,7 @@ def built_in_ranker(package: str, names: list[str]) -> Ranker:
 
 
 def fit_reranker(start: Ranker, trials: Trials, seed: int) -> Ranker:
-    n_trials = int(trials.plain.sum())
+    n_trials = int((trials.plain & trials.hits.any(axis=1)).sum())
     if n_trials < _FEWEST_TRIALS:
         return start
     evidence, hits, importance = sample_rows(trials, start.probabilities(trials.evidence), seed)
