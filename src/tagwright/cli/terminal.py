@@ -88,7 +88,7 @@ class _Progress:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    notes, progress = _Notes(), _Progress()
+    notes, progress, level = _Notes(), _Progress(), log.level
     log.setLevel(logging.INFO)
     log.addHandler(notes)
     watching = watcher.set(progress)
@@ -98,3 +98,4 @@ def showing_progress() -> Iterator[None]:
         progress.close()
         watcher.reset(watching)
         log.removeHandler(notes)
+        log.setLevel(level)
