@@ -116,3 +116,12 @@ def test_a_parent_is_evidence_for_the_reranker():
         return tagwright.evaluate(tagger, corpus[900:]).scores.chosen.micro_f1
 
     assert recall(list(dishes.items())) > recall([]) + 0.15
+
+
+def test_labels_follow_the_language_of_the_documents(skos):
+    corpus = [Document("Der Teig und die Kruste", tags=["Bread"])] * 3
+    assert tagwright.train(corpus, vocabulary=skos).suggest("Teig")[0].label == "Brot"
+    assert (
+        tagwright.train(corpus, vocabulary=skos, label_language="en").suggest("Teig")[0].label
+        == "Bread"
+    )

@@ -17,15 +17,10 @@ from tagwright.server.batching import Wish, suggestions
 from tagwright.server.wire import Routes
 from tagwright.taggers.base import Tagger
 from tagwright.taggers.fast.tagger import FastTagger
+from tagwright.text.stems import LANGUAGE_CODES
 
 _URN = "urn:tagwright:"
 _MOST_HITS = 1000
-_CODES = dict(
-    pair.split(":")
-    for pair in """arabic:ar catalan:ca danish:da dutch:nl english:en finnish:fi french:fr
-    german:de greek:el hindi:hi hungarian:hu indonesian:id italian:it lithuanian:lt norwegian:no
-    portuguese:pt romanian:ro russian:ru spanish:es swedish:sv turkish:tr""".split()
-)
 
 
 class Info(Struct):
@@ -190,7 +185,7 @@ def _language(tagger: Tagger) -> str:
     if isinstance(tagger, FastTagger) and (
         found := tagger.state.knowledge.reader.lexicon.languages
     ):
-        return _CODES.get(found[0], "und")
+        return LANGUAGE_CODES.get(found[0], "und")
     return "und"
 
 

@@ -45,6 +45,7 @@ def train(
     model: str = "fast",
     *,
     vocabulary: Vocabulary | PathLike | Sequence[PathLike] = (),
+    label_language: str | None = None,
     ignore_tags: Sequence[str] = (),
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -55,6 +56,7 @@ def train(
     A neural model keeps its progress in the file `checkpoint`, and resumes from it.
     """
     from tagwright.formats import read_vocabulary
+    from tagwright.text.stems import language_code
 
     kind = tagger_type(model)
     settings = settings or {}
@@ -66,11 +68,11 @@ def train(
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
     if isinstance(vocabulary, str | os.PathLike):
         vocabulary = [vocabulary]
+    corpus = Corpus.of(documents)
     if not isinstance(vocabulary, Vocabulary):
-        vocabulary = read_vocabulary(*vocabulary)
-    examples = Examples.for_training(
-        Corpus.of(documents), vocabulary, ignore_tags, kind.names_suffice
-    )
+        language = label_language or (language_code(corpus) if vocabulary else None)
+        vocabulary = read_vocabulary(*vocabulary, language=language)
+    examples = Examples.for_training(corpus, vocabulary, ignore_tags, kind.names_suffice)
     with checkpointing(checkpoint):
         state, validation = kind.fit(examples, chosen, int(seed))
     trained_on = None if chosen.shareable else np.sort(fingerprints(examples.corpus))

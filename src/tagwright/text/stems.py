@@ -40,6 +40,12 @@ _MARKERS = {
     "lithuanian": "ir kad yra su iš į kaip apie",
     "catalan": "els amb dels és què més això pels",
 }
+LANGUAGE_CODES = dict(
+    pair.split(":")
+    for pair in """arabic:ar catalan:ca danish:da dutch:nl english:en finnish:fi french:fr
+    german:de greek:el hindi:hi hungarian:hu indonesian:id italian:it lithuanian:lt norwegian:no
+    portuguese:pt romanian:ro russian:ru spanish:es swedish:sv turkish:tr""".split()
+)
 _stemmers = threading.local()  # a stemmer cannot be shared between threads
 
 
@@ -66,9 +72,22 @@ def choose_languages(corpus: Corpus, language: str) -> list[str]:
     if language != "auto":
         known = ", ".join(["auto", "none", *Stemmer.algorithms()])
         raise InputError(f"There is no stemmer for {language!r}. The languages are: {known}.")
+    return detect_languages(_some_words(corpus))
+
+
+def language_code(corpus: Corpus) -> str | None:
+    """The two-letter code of a corpus's language, where its words show one."""
+    words = _some_words(corpus)
+    language = detect_languages(words)[0]
+    markers = set(_MARKERS[language].split())
+    is_clear = sum(word.lower() in markers for word in words) > len(words) / 100
+    return LANGUAGE_CODES[language] if is_clear else None
+
+
+def _some_words(corpus: Corpus) -> list[str]:
     sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 1000))
     words = split_words(sample.titles, [text[:300] for text in sample.texts])
-    return detect_languages(words.spellings(np.arange(len(words.keys))))
+    return words.spellings(np.arange(len(words.keys)))
 
 
 @dataclass(eq=False)

@@ -57,7 +57,8 @@ def train(
     tagger = tagwright.train(
         tagwright.read(*data, **reading) if data else [],
         model,
-        vocabulary=tagwright.read_vocabulary(*vocabulary, language=label_language),
+        vocabulary=vocabulary,
+        label_language=label_language,
         ignore_tags=ignore_tag,
         seed=seed,
         settings=settings,
