@@ -21,7 +21,7 @@ _DOCUMENT_OVERHEAD = 800  # what any document costs to score, in characters
 _EPOCH = dt.datetime(1970, 1, 1)
 
 
-class Document(msgspec.Struct, frozen=True, repr_omit_defaults=True):
+class Document(msgspec.Struct, frozen=True, gc=False, repr_omit_defaults=True):
     """A text with what is known about it. `date` may be ISO 8601 text or Unix seconds."""
 
     text: str = ""
@@ -85,7 +85,7 @@ class Corpus:
             ids=[str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)],
             titles=[row.title or "" for row in rows],
             texts=[row.text or "" for row in rows],
-            tags=[row.tags for row in rows],
+            tags=[() if row.tags is None else row.tags for row in rows],
             users=[None if row.user in (None, "") else str(row.user) for row in rows],
             dates=np.array([to_seconds(row.date) for row in rows], dtype=np.float64),
         )

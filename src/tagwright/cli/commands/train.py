@@ -8,6 +8,7 @@ import click
 
 from tagwright.cli import options
 from tagwright.cli.terminal import note, show
+from tagwright.files import locked
 
 if TYPE_CHECKING:
     from tagwright.formats import ReadOptions
@@ -56,7 +57,8 @@ def train(
     tagger = tagwright.train(
         tagwright.read(*data, **reading) if data else [],
         model,
-        vocabulary=tagwright.read_vocabulary(*vocabulary, language=label_language),
+        vocabulary=vocabulary,
+        label_language=label_language,
         ignore_tags=ignore_tag,
         seed=seed,
         settings=settings,
@@ -64,7 +66,8 @@ def train(
     )
     if process_rank():
         return
-    tagger.save(output)
+    with locked(output, if_used=True):
+        tagger.save(output)
     if isinstance(tagger.settings, TrainingSettings):  # other models never look at that file
         checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
