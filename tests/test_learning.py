@@ -1,11 +1,14 @@
 """Learning more, and forgetting, without the corpus."""
 
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from corpora import TOPICS, posts, tags_of, write_jsonl
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import tagwright
@@ -136,3 +139,31 @@ def test_other_models_say_what_to_do_instead():
     learner = tagwright.train(posts(20), "itag", settings={"epochs": 1, "hidden": 8})
     with pytest.raises(InputError, match=r"cannot learn.*Train it again"):
         learner.learn([KOMBUCHA])
+
+
+@given(seed=st.integers(0, 10_000), shareable=st.booleans())
+def test_any_run_of_changes_leaves_a_working_model(tmp_path_factory, seed, shareable):
+    draw = random.Random(seed)
+
+    def documents(count):
+        return [
+            Document(
+                " ".join(draw.choices(["dough", "pawn", "花园", "c++", "?", "", "new\n"], k=4)),
+                tags=draw.sample(["a", "b c", "dough", "?", "Ü"], draw.randrange(3)),
+                user=draw.choice([None, "u", "v"]),
+                date=draw.choice([None, draw.randrange(40) * 86_400]),
+            )
+            for _ in range(count)
+        ]
+
+    first = [Document("dough", tags=["a"]), *documents(draw.choice([0, 3, 60]))]
+    model = tagwright.train(first, settings={"shareable": shareable})
+    for _ in range(4):
+        model.learn(documents(draw.choice([0, 1, 25])), documents(draw.randrange(3)))
+        if len(model.tags) > 1 and draw.random() < 0.4:
+            model.forget(tags=[draw.choice(model.tags)])
+    path, asked = tmp_path_factory.getbasetemp() / "changed", documents(5)
+    model.save(path)
+    found = tagwright.load(path).suggest_many(asked, top=9, build_on_tags=True, explain=True)
+    assert found == model.suggest_many(asked, top=9, build_on_tags=True, explain=True)
+    assert all(0 <= one.score <= 1 for row in found for one in row)
