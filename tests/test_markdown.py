@@ -2,9 +2,16 @@ import datetime as dt
 
 import pytest
 from corpora import real_data
+from msgspec.structs import replace
 
+import tagwright
 from tagwright import InputError
-from tagwright.formats.markdown import markdown_text, read_note, take_hashtags
+from tagwright.formats.markdown import markdown_text, take_hashtags
+
+
+def read_notes(folder):
+    """By id."""
+    return {note.id: replace(note, tags=list(note.tags)) for note in tagwright.read(folder)}
 
 
 @pytest.fixture
@@ -13,7 +20,9 @@ def read(tmp_path):
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(source.encode())
-        return read_note(path, tmp_path)
+        (note,) = read_notes(tmp_path).values()
+        path.unlink()
+        return note
 
     return read
 
@@ -81,9 +90,9 @@ def test_a_rule_is_not_front_matter(read):
 def test_title_author_date_and_id(read):
     document = read("---\ntitle: Rye\nauthors: [a1, a2]\ndate: 2024-03-31 10:00\n---\n", "a/b.md")
     assert (document.title, document.user, document.id) == ("Rye", "a1", "a/b.md")
-    assert document.date == dt.datetime(2024, 3, 31, 10)
+    assert document.date == dt.datetime(2024, 3, 31, 10, tzinfo=dt.UTC)
     document = read("Words", "2024-3-1-rye-bread.md")
-    assert (document.title, document.date) == ("rye-bread", dt.datetime(2024, 3, 1))
+    assert (document.title, document.date) == ("rye-bread", dt.datetime(2024, 3, 1, tzinfo=dt.UTC))
     assert read("# *Rye* #bread\nWords").title == "Rye"
     assert read("---\ntitle: 'On #Rye'\n---\n#rye").title == "On"
     assert read("Words", "rye/index.md").title == "rye"
@@ -131,7 +140,7 @@ def test_hashtags_of_short_posts(post, text, tags):
 
 def test_a_real_blog():
     blog = real_data("samples/blog")
-    posts = {path.name: read_note(path, blog) for path in blog.glob("*.md")}
+    posts = read_notes(blog)
     assert all(post.tags and post.title and post.date for post in posts.values())
     hub = posts["2014-12-23-hub.md"]
     assert hub.tags == ["communication tools and practices", "how we work"]

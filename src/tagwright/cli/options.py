@@ -55,6 +55,15 @@ def output(help_text: str) -> Callable[[Command], Command]:
     )
 
 
+def report(
+    help_text: str = "Also write an HTML page of tables, charts and heat maps.",
+) -> Callable[[Command], Command]:
+    kind = click.Path(dir_okay=False, path_type=Path)
+    return click.option(
+        "--report", type=kind, callback=writable, metavar="FILE.html", help=help_text
+    )
+
+
 def reading(command: Command) -> Command:
     """Add the options of `tagwright.read`. The command gets those given as one dict, `reading`."""
 

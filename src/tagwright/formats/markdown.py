@@ -64,13 +64,6 @@ def decode_note(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     )
 
 
-def read_note(path: Path, root: Path, encoding: str | None = None) -> Document:
-    try:
-        return note_document(parse_note(decode_note(path.read_bytes(), encoding)[0]), path, root)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
 def note_document(note: Note, path: Path, root: Path) -> Document:
     """The note as a document, less any tags that `apply` added and nobody has confirmed."""
     document = as_written(note, path, root)

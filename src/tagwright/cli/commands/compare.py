@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagwright.cli import options
-from tagwright.cli.commands.evaluate import report_option
 from tagwright.cli.terminal import note, show, show_json, show_table
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ def _listed(text: str) -> list[str]:
 )
 @click.option("--fresh", is_flag=True, help="Repeat runs that have finished before.")
 @click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
-@report_option
+@options.report()
 @options.reading
 def compare(
     data: tuple[Path, ...],

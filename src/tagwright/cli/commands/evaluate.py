@@ -14,20 +14,13 @@ if TYPE_CHECKING:
 
 _COMMONEST = 10
 
-report_option = click.option(
-    "--report",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=options.writable,
-    help="Also write an HTML page of tables, charts and heat maps.",
-)
-
 
 @click.command()
 @options.model_file
 @options.data
 @click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
 @click.option("--all-tags", is_flag=True, help=f"List every tag, not the {_COMMONEST} commonest.")
-@report_option
+@options.report()
 @options.reading
 def evaluate(
     model: Path,

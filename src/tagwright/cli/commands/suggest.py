@@ -30,13 +30,7 @@ _MOST_REPORTED = 500  # documents; a browser struggles with many more
 @click.option("--user", metavar="ID", help="The author, where a document names none.")
 @click.option("--explain", is_flag=True, help="Show the words and evidence behind each tag.")
 @click.option("--ancestors", is_flag=True, help="Show each tag's broader tags.")
-@click.option(
-    "--report",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=options.writable,
-    metavar="FILE.html",
-    help="Also write a heat map of the words behind each tag.",
-)
+@options.report("Also write a heat map of the words behind each tag.")
 @click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
 @options.reading
 def suggest(

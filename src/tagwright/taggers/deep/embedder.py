@@ -51,7 +51,6 @@ class Embedder:
             raise ModelFileError("The model's encoder has files that no encoder has. Train again.")
         with tempfile.TemporaryDirectory() as folder:
             for name, content in self.files.items():
-                Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(content.data)
             return load_encoder(folder)
 

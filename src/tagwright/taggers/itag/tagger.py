@@ -6,12 +6,10 @@ import torch
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.itag.network import EncoderOnly, Itag
 from tagwright.taggers.itag.settings import ItagSettings
-from tagwright.taggers.neural.embeddings import latent_vectors
+from tagwright.taggers.neural.embeddings import start_latent
 from tagwright.taggers.neural.network import Network
 from tagwright.taggers.neural.numbering import Numbering, Texts
 from tagwright.taggers.neural.tagger import NeuralTagger
-
-_NOISE, _SIGNAL = 0.3, 0.3  # what is kept of the random start, and the scale of the latent vectors
 
 
 class ItagTagger(NeuralTagger):
@@ -31,11 +29,8 @@ class ItagTagger(NeuralTagger):
                 if "weight_hh" in name:
                     torch.nn.init.orthogonal_(weights)
             return
-        table, output = network.encoder.embedding.weight, network.output
-        words, tags = latent_vectors(texts, truth, len(table), len(output.bias), table.shape[1])
-        table.mul_(_NOISE)[:, : words.shape[1]] += _SIGNAL * words
-        shared = min(tags.shape[1], output.in_features)
-        output.weight[:, :shared] += _SIGNAL * tags[:, :shared]
+        output = network.output
+        start_latent(network.encoder.embedding.weight, output.weight, texts, truth)
         uses = truth.column_sums(len(output.bias)) + 1
         if isinstance(network, Itag):
             uses[network.end] = truth.n_rows

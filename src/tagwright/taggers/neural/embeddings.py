@@ -8,8 +8,21 @@ from tagwright.compute import sparse
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.neural.numbering import Texts
 
+_NOISE, _SIGNAL = 0.3, 0.3  # what is kept of the random start, and the scale of the latent vectors
 _HEADING_WEIGHT = 3
 _DAMPED_SHARE = 0.8  # of the words: the rarer ones keep shorter vectors
+
+
+@torch.no_grad()
+def start_latent(
+    table: Tensor, output: Tensor, texts: Texts, truth: Sparse, parts: int = 1
+) -> None:
+    """Blend latent vectors into the embeddings, and into each of the output weights' `parts`."""
+    words, tags = latent_vectors(texts, truth, len(table), len(output), table.shape[1])
+    table.mul_(_NOISE)[:, : words.shape[1]] += _SIGNAL * words
+    for part in output.chunk(parts, 1):
+        shared = min(tags.shape[1], part.shape[1])
+        part[:, :shared] += _SIGNAL * tags[:, :shared] / parts
 
 
 def latent_vectors(

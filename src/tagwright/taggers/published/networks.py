@@ -12,14 +12,12 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from tagwright.compute.sparse import Sparse
-from tagwright.taggers.neural.embeddings import latent_vectors
+from tagwright.taggers.neural.embeddings import start_latent
 from tagwright.taggers.neural.layers import Dropout
 from tagwright.taggers.neural.network import Classifier
 from tagwright.taggers.neural.numbering import Numbering, Texts
 from tagwright.taggers.neural.settings import Count, Share, Size, WordSettings
 from tagwright.taggers.neural.tagger import NeuralTagger
-
-_NOISE, _SIGNAL = 0.3, 0.3  # what is kept of the random start, and the scale of the latent vectors
 
 
 class NetworkSettings(WordSettings, frozen=True, kw_only=True):
@@ -53,15 +51,11 @@ class WordNetwork(Classifier):
 
     @torch.no_grad()
     def prepare(self, texts: Texts, truth: Sparse) -> None:
-        table, output = self.embedding.weight, self.output
+        output = self.output
         uses = truth.column_sums(output.out_features) + 1
         output.bias[:] = torch.as_tensor(np.log(uses / (truth.n_rows + 2)))
         if self.settings.start == "svd":
-            words, tags = latent_vectors(texts, truth, len(table), len(uses), table.shape[1])
-            table.mul_(_NOISE)[:, : words.shape[1]] += _SIGNAL * words
-            tags = tags[:, : self.settings.hidden]
-            for part in output.weight.chunk(self.parts, 1):
-                part[:, : tags.shape[1]] += _SIGNAL * tags / self.parts
+            start_latent(self.embedding.weight, output.weight, texts, truth, self.parts)
 
 
 class NetworkTagger(NeuralTagger):
