@@ -14,8 +14,8 @@ from tagwright.compute.arrays import Array, Floats
 from tagwright.corpus import Corpus
 from tagwright.encoders import Encoder, load_encoder
 from tagwright.errors import ModelFileError
-from tagwright.taggers.fast.names import main_names
 from tagwright.taggers.tagset import TagSet
+from tagwright.text.phrases import main_names
 
 _WINDOW_BYTES, _WINDOW_TOKENS, _MOST_WINDOWS = 1000, 256, 4
 TUNED_FILES = (

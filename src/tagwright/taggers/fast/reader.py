@@ -10,8 +10,9 @@ from tagwright.compute import sparse
 from tagwright.compute.sparse import Sparse
 from tagwright.corpus import Corpus
 from tagwright.progress import track
-from tagwright.taggers.fast.names import Mentions, Phrases, main_names, name_parts
+from tagwright.taggers.fast.names import name_parts
 from tagwright.text.features import HEADING, STEM, FeatureSpace, Occurrences, list_features
+from tagwright.text.phrases import Mentions, Phrases, main_names
 from tagwright.text.stems import Lexicon, choose_languages
 from tagwright.text.words import Words, split_words
 

@@ -14,8 +14,8 @@ from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.progress import track
 from tagwright.taggers.examples import Examples
-from tagwright.taggers.fast.names import Mentions, Phrases, main_names
 from tagwright.taggers.neural.settings import WordSettings
+from tagwright.text.phrases import Mentions, Phrases, main_names
 from tagwright.text.stems import Lexicon, choose_languages
 from tagwright.text.words import Words, split_words
 
