@@ -1,8 +1,4 @@
-"""Compiling functions with Numba.
-
-Numba's cache notices a change to a kernel's own file, but not to a kernel that it calls in another
-file. After such a change, delete the `__pycache__` folders under src/.
-"""
+"""Compiling functions with Numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -12,6 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
+from tagwright.compute.kernel_cache import cache_for
 from tagwright.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,8 +19,9 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the code on disk, and let other threads run meanwhile."""
-    options = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, options(function))
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    compiled._cache = cache_for(function)  # in place of the one that `cache=True` gives
+    return cast(Function, compiled)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -47,9 +45,14 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].__module__.startswith("tagwright."):
+        compiled = started.data["dispatcher"]
+        if not self.given and compiled.__module__.startswith("tagwright."):
             self.given = True
-            log.info("Compiling on first use. It takes some seconds, and is kept for next time.")
+            log.info(
+                "Compiling on first use. It takes some seconds, and is kept for next time."
+                if compiled.stats.cache_path
+                else "Compiling. To keep the result, set NUMBA_CACHE_DIR to a writable folder."
+            )
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -1,0 +1,69 @@
+"""Numba's cache of compiled code, made safe against upgrades, full disks and read-only folders."""
+
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from numba.core import caching, config
+from numba.core.dispatcher import Dispatcher
+from xxhash import xxh3_64_hexdigest
+
+_digests: dict[str, str] = {}  # of each module that has kernels, as it was when imported
+
+
+def cache_for(function: Callable[..., Any]) -> Any:
+    """Beside the package, in the user's cache folder, in the temporary folder, or else none."""
+    if function.__module__ not in _digests:
+        source = Path(function.__code__.co_filename).read_bytes()
+        _digests[function.__module__] = xxh3_64_hexdigest(source)
+    with suppress(RuntimeError):  # Numba can write to none of its own places
+        return _Cache(function)
+    with suppress(RuntimeError, OSError):
+        config.CACHE_DIR = _private_folder()
+        return _Cache(function)
+    return caching.NullCache()
+
+
+def _private_folder() -> str:
+    """Cached code is run, so nobody else may be able to put any there."""
+    user = os.getuid() if hasattr(os, "getuid") else None  # Windows has a folder for each user
+    folder = Path(tempfile.gettempdir(), f"tagwright-{user}")
+    folder.mkdir(0o700, exist_ok=True)
+    state = folder.lstat()
+    if user is not None and (state.st_uid != user or state.st_mode & 0o077):
+        raise PermissionError(folder)
+    return str(folder)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba watches only a kernel's own file, though it builds in the kernels that it calls."""
+        sources = _reached(self._py_func.__module__, {})
+        return super()._index_key(signature, codegen), *sorted(sources.values())
+
+    @contextmanager
+    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
+        """Around loading and saving, whose failure costs only time."""
+        try:
+            yield
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):  # the index is saved first, so it may now point to older code
+                os.unlink(self._cache_file._index_path)
+
+
+def _reached(module: str, found: dict[str, str]) -> dict[str, str]:
+    """Add the digests of a module and of those whose kernels its own may call."""
+    if module in _digests and module not in found:
+        found[module] = _digests[module]
+        for value in list(getattr(sys.modules.get(module), "__dict__", {}).values()):
+            if isinstance(value, ModuleType):
+                _reached(value.__name__, found)
+            elif isinstance(value, Dispatcher):
+                _reached(value.__module__, found)
+    return found

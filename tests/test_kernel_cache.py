@@ -1,0 +1,49 @@
+"""Compiled code is kept wherever there is a place, is never stale, and never stops a command."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from faults import file_limit
+
+KERNEL = "from tagwright.compute.kernel import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
+CALL = "import outer; print(outer.outer(), len(outer.outer.stats.cache_hits))"
+
+
+@pytest.fixture
+def call(tmp_path):
+    """The result of a kernel that calls one in another file, and whether it came from the cache."""
+    (tmp_path / "outer.py").write_text(KERNEL.format("import inner", "outer", "inner.inner()"))
+    (tmp_path / "inner.py").write_text(KERNEL.format("", "inner", 1))
+    places = {"TMPDIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "home")}
+    settings = os.environ | places | {"HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
+
+    def call(fault=None):
+        words = [sys.executable, "-B", "-c", CALL]
+        printed = subprocess.check_output(words, cwd=tmp_path, env=settings, preexec_fn=fault)
+        return tuple(map(int, printed.split()))
+
+    return call
+
+
+def test_an_upgrade_of_a_called_kernel_counts_even_after_a_full_disk(call, tmp_path):
+    assert call() == (1, 0)
+    (tmp_path / "inner.py").write_text(KERNEL.format("", "inner", 2))
+    assert call(file_limit(3000)) == (2, 0)  # room for the index, but not for the code
+    assert call() == (2, 0)
+
+
+def test_a_damaged_cache_is_made_again(call, tmp_path):
+    call()
+    for path in tmp_path.glob("__pycache__/*.nb?"):
+        path.write_bytes(b"")
+    assert [call(), call()] == [(1, 0), (1, 1)]
+
+
+def test_without_a_home_only_a_private_temporary_folder_is_used(call, tmp_path):
+    for blocked in "__pycache__", "home":  # a file stops even root from making the folder
+        (tmp_path / blocked).touch()
+    assert [call(), call()] == [(1, 0), (1, 1)]
+    (tmp_path / f"tagwright-{os.getuid()}").chmod(0o777)
+    assert call() == (1, 0)
