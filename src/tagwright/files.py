@@ -3,31 +3,71 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+if sys.platform != "win32":
+    import fcntl
+
 PathLike = str | os.PathLike[str]
+_DRAFT = ".tagwright-{}.tmp"
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a temporary file that takes the place of `path` once the block has succeeded."""
+def replacing(path: PathLike, tidy: bool = True) -> Iterator[BinaryIO]:
+    """Open a temporary file that takes the place of `path` once the block has succeeded.
+
+    `tidy` calls `remove_abandoned`, which is too slow for each of many files in one folder.
+    """
     target = Path(path).resolve()  # write through a link instead of replacing it
-    draft = target.with_name(f".tagwright-{secrets.token_hex(6)}.tmp")
-    try:
-        with draft.open("xb") as file:
+    if tidy:
+        remove_abandoned(target.parent)
+    with naming(path), _draft(target.parent) as file:
+        with file:
             if target.exists():
-                shutil.copymode(target, draft)
+                shutil.copymode(target, file.name)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        os.replace(file.name, target)
+
+
+@contextmanager
+def naming(place: PathLike) -> Iterator[None]:
+    """Make a failure name what the user knows, and not a temporary file or nothing."""
+    try:
+        yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, os.fspath(place)) from error
+
+
+@contextmanager
+def _draft(folder: Path) -> Iterator[BinaryIO]:
+    """A new file, which stays locked after it is closed, for as long as the block lasts."""
+    while True:
+        draft = folder / _DRAFT.format(secrets.token_hex(6))
+        with ExitStack() as stack:
+            file = stack.enter_context(draft.open("xb"))
+            stack.callback(draft.unlink, missing_ok=True)
+            if sys.platform != "win32":
+                stack.callback(os.close, held := os.dup(file.fileno()))
+                with suppress(OSError):  # where there are no locks, nobody removes it either
+                    fcntl.flock(held, fcntl.LOCK_EX)
+            if draft.exists():  # or else it was taken for abandoned just before it was locked
+                yield file
+                return
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Remove the temporary files of writers that were killed, whose locks died with them."""
+    if sys.platform != "win32":
+        for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 12)):
+            with suppress(OSError), draft.open("r+b") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                draft.unlink()
 
 
 @contextmanager

@@ -65,7 +65,7 @@ class NoteFile:
 
     def replace(self, data: bytes) -> None:
         state = self.real.stat()
-        with replacing(self.real) as file:
+        with replacing(self.real, tidy=False) as file:
             if (state.st_uid, state.st_gid) != ((new := os.stat(file.name)).st_uid, new.st_gid):
                 os.chown(file.name, state.st_uid, state.st_gid)
             shutil.copystat(self.real, file.name)  # with any extended attributes

@@ -15,6 +15,7 @@ from tagwright.editing.advice import Advice
 from tagwright.editing.note_files import NoteFile, find_notes
 from tagwright.editing.retagging import patch_between, retag, revert
 from tagwright.errors import InputError
+from tagwright.files import remove_abandoned
 from tagwright.formats.applied import RECORD, Change, Record, unconfirmed
 from tagwright.formats.front_matter import item_tag
 from tagwright.progress import track
@@ -36,12 +37,16 @@ class Plan:
     edits: list[Edit] = field(default_factory=list)
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     stuck: list[tuple[Path, str]] = field(default_factory=list)  # variants that stay as hashtags
+    folders: set[Path] = field(default_factory=set)  # where an earlier run may have written
+    unsaved: list[OSError] = field(default_factory=list)  # of records, after their notes' edits
 
     def read(self, paths: Iterable[Path], encoding: str | None) -> list[NoteFile]:
         files = []
         for path, within in track("Reading", find_notes(paths)):
             with self.skipping(path):
                 files.append(NoteFile.read(path, within, encoding))
+        self.folders |= {file.real.parent for file in files}
+        self.folders |= {(home / RECORD).parent for home in {file.home for file in files}}
         return files
 
     @contextmanager
@@ -55,6 +60,8 @@ class Plan:
 
     def write(self) -> None:
         """Make the edits, and keep in `edits` those that were made."""
+        for folder in self.folders:
+            remove_abandoned(folder)
         planned, self.edits = self.edits, []
         for record, files in _records(edit.file for edit in planned):
             self._write(record, [edit for edit in planned if edit.file.real in files])
@@ -84,7 +91,10 @@ class Plan:
                 if is_written == self.undoing:
                     history.pop()
         finally:
-            record.save()
+            try:
+                record.save()
+            except OSError as error:  # the first save serves, and the user must hear of the edits
+                self.unsaved.append(error)
 
 
 def plan_notes(paths: Iterable[Path], advice: Advice, encoding: str | None = None) -> Plan:

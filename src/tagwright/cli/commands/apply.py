@@ -142,8 +142,10 @@ def _show_diff(plan: "Plan") -> None:
 def _conclude(plan: "Plan", summary: str) -> None:
     for path, reason in plan.skipped:
         note(f"Skipped {path}: {reason}")
+    for error in plan.unsaved:
+        note(f"{error.filename} was saved before the changes, but not after: {error.strerror}.")
     note(summary)
-    if plan.skipped:
+    if plan.skipped or plan.unsaved:
         raise click.exceptions.Exit(_SOME_SKIPPED)
 
 
