@@ -1,12 +1,16 @@
-"""Printing suggestions as a table, JSON Lines or CSV."""
+"""Suggestions as a table, JSON Lines or CSV."""
 
 import csv
+import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from tagwright.cli.terminal import note, printable, show, show_json
+import msgspec
+
+from tagwright.cli.terminal import printable
 from tagwright.corpus import Corpus, Document
 from tagwright.formats.spreadsheet import guard
 from tagwright.taggers.suggestion import Explanation, Suggestion
@@ -17,64 +21,90 @@ _MOST_WORDS = 10
 _SHADES = (230, 229, 222, 215, 208)  # of the terminal's 256 colours: pale yellow to orange
 
 
-class Printer:
-    def __init__(self, style: str, *, explained: bool, ancestors: bool, several: bool) -> None:
-        self.style, self.explained, self.several = style, explained, several
-        self.ancestors = ancestors
-        self.table = csv.writer(sys.stdout, lineterminator="\n")
-        if style == "csv":
-            optional = ["words", "reasons"] * explained + ["ancestors"] * ancestors
-            self.table.writerow(["id", "tag", "score", "label", *optional])
+def _has_colours() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
-    def show(self, batch: Corpus, found: Sequence[list[Suggestion]]) -> None:
-        for row, (id_, suggestions) in enumerate(zip(batch.ids, found, strict=True)):
-            if self.style == "jsonl":
-                show_json({"id": id_, "tags": suggestions})
-            elif self.style == "csv":
-                self._show_csv(id_, suggestions)
-            elif self.several:
-                preview = " ".join((batch.titles[row] or batch.texts[row])[:_PREVIEW].split())
-                show(f"{id_}: {preview}")
-                show_suggestions(suggestions, indent="  ", document=batch[row])
-            elif suggestions:
-                show_suggestions(suggestions, document=batch[row])
-            else:
-                note("No tag fits this text.")
 
-    def _show_csv(self, id_: str, suggestions: list[Suggestion]) -> None:
-        rows = [
+@dataclass(frozen=True)
+class Layout:
+    """Makes text and prints none, so that a cluster's workers can do it."""
+
+    style: str
+    explained: bool
+    ancestors: bool
+    several: bool
+    colours: bool = field(default_factory=_has_colours)
+
+    @property
+    def columns(self) -> list[str]:
+        optional = ["words", "reasons"] * self.explained + ["ancestors"] * self.ancestors
+        return ["id", "tag", "score", "label", *optional]
+
+    def header(self) -> str:
+        return _csv([self.columns]) if self.style == "csv" else ""
+
+    def text(self, batch: Corpus, found: Sequence[list[Suggestion]]) -> str:
+        pairs = zip(batch.ids, found, strict=True)
+        if self.style == "csv":
+            return _csv(row for id_, own in pairs for row in self._csv_rows(id_, own))
+        if self.style == "jsonl":  # the escapes that `printable` adds are JSON's own
+            lines = (msgspec.json.encode({"id": id_, "tags": own}).decode() for id_, own in pairs)
+            return _joined(map(printable, lines))
+        return _joined(
+            line for row, own in enumerate(found) for line in self._table(batch, row, own)
+        )
+
+    def _table(self, batch: Corpus, row: int, suggestions: list[Suggestion]) -> Iterator[str]:
+        if self.several:
+            preview = " ".join((batch.titles[row] or batch.texts[row])[:_PREVIEW].split())
+            yield printable(f"{batch.ids[row]}: {preview}")
+        yield from _lines(suggestions, "  " * self.several, batch[row] if self.colours else None)
+
+    def _csv_rows(self, id_: str, suggestions: list[Suggestion]) -> list[list[str]]:
+        return [
             [id_, one.tag, f"{one.score:.4f}", one.label or "", *_csv_cells(one.explanation)]
             + ["; ".join(one.ancestors)] * self.ancestors
             for one in suggestions
-        ]
-        no_tags = [id_] + [""] * (3 + 2 * self.explained + self.ancestors)
-        self.table.writerows([guard(printable(cell)) for cell in row] for row in rows or [no_tags])
+        ] or [[id_] + [""] * (len(self.columns) - 1)]
 
 
 def show_suggestions(
     suggestions: list[Suggestion], indent: str = "", document: Document | None = None
 ) -> None:
+    sys.stdout.write(_joined(_lines(suggestions, indent, document if _has_colours() else None)))
+
+
+def _lines(suggestions: list[Suggestion], indent: str, shaded: Document | None) -> Iterator[str]:
+    under = indent + " " * 8
     for one in suggestions:
-        show(f"{indent}{one.score:.2f}  " + (f"{one.label}  <{one.tag}>" if one.label else one.tag))
+        name = f"{one.label}  <{one.tag}>" if one.label else one.tag
+        yield printable(f"{indent}{one.score:.2f}  {name}")
         if one.ancestors:
-            show(f"{indent}        under: {', '.join(one.ancestors)}")
-        if one.explanation is None:
+            yield printable(f"{under}under: {', '.join(one.ancestors)}")
+        if (why := one.explanation) is None:
             continue
-        if one.explanation.words:
-            if document and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-                sys.stdout.write(f"{indent}        {_shaded(document, one.explanation)}\n")
-            show(f"{indent}        words: {_words(one.explanation)}")
-        for line in _copying(one.explanation):
-            show(f"{indent}        {line}")
-        for reason in one.explanation.reasons:
-            show(f"{indent}        {reason.effect:+.2f}  {reason.text}")
+        if why.words and shaded:
+            yield under + _shaded(shaded, why)
+        lines = [f"words: {_words(why)}"] * bool(why.words) + _copying(why)
+        lines += [f"{reason.effect:+.2f}  {reason.text}" for reason in why.reasons]
+        yield from (printable(under + line) for line in lines)
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "\n".join([*lines, ""])
+
+
+def _csv(rows: Iterable[list[str]]) -> str:
+    table = csv.writer(text := io.StringIO(), lineterminator="\n")
+    table.writerows([guard(printable(cell)) for cell in row] for row in rows)
+    return text.getvalue()
 
 
 def _shaded(document: Document, explanation: Explanation) -> str:
     fields = []
-    for field in ("title", "text"):
+    for name in ("title", "text"):
         pieces = []
-        for text, share in explanation.shade(field, getattr(document, field), _CONTEXT):
+        for text, share in explanation.shade(name, getattr(document, name), _CONTEXT):
             safe = printable(re.sub(r"\s+", " ", text))
             colour = _SHADES[round(share * (len(_SHADES) - 1))]
             pieces.append(f"\x1b[30;48;5;{colour}m{safe}\x1b[0m" if share else safe)

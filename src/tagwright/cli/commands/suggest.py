@@ -1,18 +1,22 @@
 """tagwright suggest"""
 
 import sys
-from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from tagwright.cli import options
+from tagwright.cli.output import checked_output
 from tagwright.cli.terminal import note
 from tagwright.progress import track
 
 if TYPE_CHECKING:
+    from tagwright import Corpus, Document, Suggestion, Tagger
+    from tagwright.cli.suggestions import Layout
     from tagwright.formats import ReadOptions
 
 _MOST_REPORTED = 500  # documents; a browser struggles with many more
@@ -32,7 +36,9 @@ _MOST_REPORTED = 500  # documents; a browser struggles with many more
 @click.option("--ancestors", is_flag=True, help="Show each tag's broader tags.")
 @options.report("Also write a heat map of the words behind each tag.")
 @click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@click.option("--cluster", metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
 @options.reading
+@checked_output()
 def suggest(
     model: Path,
     text: str | None,
@@ -40,6 +46,7 @@ def suggest(
     user: str | None,
     report: Path | None,
     style: str,
+    cluster: str | None,
     reading: "ReadOptions",
     **request: Any,
 ) -> None:
@@ -52,32 +59,36 @@ def suggest(
     Examples:
       tagwright suggest posts.tagwright "Why is my sourdough so dense?" --explain
       tagwright suggest posts.tagwright --input new.jsonl --top 5 --format jsonl
+      tagwright suggest posts.tagwright --input parts/ --cluster tcp://10.0.0.5:8786
     """
     if (text is None) == (not inputs):
         raise click.UsageError("Give either a TEXT or --input DATA.")
+    if cluster is not None and text is not None:
+        raise click.UsageError("--cluster is for --input DATA. Leave it out for one TEXT.")
     if report:
         options.refuse_overwriting(report, [model, *inputs])
         request["explain"] = True
-    from tagwright import Corpus, Document, Suggestion, load
-    from tagwright.cli.suggestions import Printer
+    from tagwright import Corpus, load
+    from tagwright.cli.suggestions import Layout
+    from tagwright.cluster import in_cluster
     from tagwright.formats import read_batches
 
     tagger = load(model)
-    _note_unknown([tag for tag in request["given"] + request["exclude"] if not tagger.knows(tag)])
+    if unknown := [tag for tag in request["given"] + request["exclude"] if not tagger.knows(tag)]:
+        note(f"These tags are not in the model, so they change nothing: {', '.join(unknown)}.")
     batches = read_batches(*inputs, **reading) if text is None else iter([Corpus.of([text])])
-    printer = Printer(
-        style, explained=request["explain"], ancestors=request["ancestors"], several=text is None
-    )
+    layout = Layout(style, request["explain"], request["ancestors"], several=text is None)
+    work = partial(_answer, layout, user, request, _MOST_REPORTED if report else 0)
     reported: list[tuple[Document, list[Suggestion]]] = []
-    total = 0
-    for batch in batches if sys.stdout.isatty() else track("Suggesting", batches):
-        signed = replace(batch, users=[own or user for own in batch.users])
-        found = tagger.suggest_many(signed, **request)
-        printer.show(batch, found)
-        sys.stdout.flush()
-        if report:
-            reported += zip(batch, found[: _MOST_REPORTED - len(reported)], strict=False)
-            total += len(batch)
+    total, here = 0, nullcontext(map(partial(work, tagger), batches))
+    with here if cluster is None else in_cluster(cluster, model, work, batches) as answers:
+        _print(layout.header())
+        for answer in answers if sys.stdout.isatty() else track("Suggesting", answers):
+            _print(answer.text)
+            if not answer.text:
+                note("No tag fits this text.")
+            reported += answer.first[: _MOST_REPORTED - len(reported)]
+            total += answer.documents
     if report:
         from tagwright.reports.heat_map import write_heat_map
 
@@ -85,6 +96,26 @@ def suggest(
         note(f"Saved {report}.")
 
 
-def _note_unknown(tags: Sequence[str]) -> None:
-    if tags:
-        note(f"These tags are not in the model, so they change nothing: {', '.join(tags)}.")
+class _Answer(NamedTuple):
+    text: str
+    documents: int
+    first: list[tuple["Document", list["Suggestion"]]]  # for the report
+
+
+def _answer(
+    layout: "Layout",
+    user: str | None,
+    request: dict[str, Any],
+    n_reported: int,
+    tagger: "Tagger",
+    batch: "Corpus",
+) -> _Answer:
+    signed = replace(batch, users=[own or user for own in batch.users])
+    found = tagger.suggest_many(signed, **request)
+    first = list(zip(batch, found[:n_reported], strict=False))
+    return _Answer(layout.text(batch, found), len(batch), first)
+
+
+def _print(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
