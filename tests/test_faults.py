@@ -109,6 +109,15 @@ def test_after_a_kill_apply_can_finish_or_go_back(run, here, killed, then):
     assert halves
 
 
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        with replacing(pipe) as file:
+            file.write(b"whole")
+        assert reader.read() == b"whole"
+    assert pipe.is_fifo()
+
+
 def test_a_running_writer_keeps_its_temporary_file(tmp_path):
     with replacing(tmp_path / "slow") as slow, replacing(tmp_path / "quick"):
         slow.write(b"whole")

@@ -22,6 +22,10 @@ def replacing(path: PathLike, tidy: bool = True) -> Iterator[BinaryIO]:
 
     `tidy` calls `remove_abandoned`, which is too slow for each of many files in one folder.
     """
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or /dev/null must stay one
+        with naming(path), open(path, "wb") as device:
+            yield device
+        return
     target = Path(path).resolve()  # write through a link instead of replacing it
     if tidy:
         remove_abandoned(target.parent)

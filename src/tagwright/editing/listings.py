@@ -9,7 +9,7 @@ from tagwright.formats.front_matter import FrontMatter, Listing, Scalar, item_ta
 
 _PLAIN = re.compile(r"[^\W\d_](?:[\w /.+-]*[\w.+-])?")
 _YAML_WORDS = frozenset("y n yes no on off true false null".split())
-_LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 _LAST_ON_LINE = re.compile(r"[ \t]*(,?)[ \t]*(?:#[^\r\n]*)?(?=[\r\n])")
 _NEXT_COMMA = re.compile(r"(?:\s|#[^\r\n]*[\r\n])*(,[ \t]*)")
 _TOML_TABLE = re.compile(r"(?m)^[ \t]*\[")
@@ -127,7 +127,7 @@ def _remove(source: str, item: Scalar, listing: Listing) -> str:
     elif (before := source[line:start].rstrip()).endswith(","):
         start = line + len(before) - 1
     source = _splice(source, start, item.end, "")
-    end = _LINE_END.search(source, line)
+    end = LINE_END.search(source, line)
     return (
         _splice(source, line, end.end(), "")
         if end and not source[line : end.end()].strip()
@@ -144,5 +144,5 @@ def _line_start(source: str, place: int) -> int:
 
 
 def _line_end(source: str) -> str:
-    found = _LINE_END.search(source)
+    found = LINE_END.search(source)
     return found[0] if found else "\n"

@@ -1,17 +1,15 @@
 """Changing the tags in a note's source and nothing else, and changing them back."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tagwright.editing.listings import create_listing, edit_listing
+from tagwright.editing.merging import Rewrite, merge
 from tagwright.errors import InputError
 from tagwright.formats.applied import Change, Origin, Patch, digest
 from tagwright.formats.hashtags import Hashtag, between, find_hashtags
 from tagwright.formats.markdown import Note, parse_note
-from tagwright.vocabulary import fold
-
-Rewrite = Callable[[str], Sequence[str]]
 
 
 class Retagged(NamedTuple):
@@ -70,19 +68,6 @@ def _retag_lists(
         if extra or places != [[tag] for tag in listing.tags]:
             source = edit_listing(source, listing, note.front.syntax, places, extra)
     return source, [origin for _, origins in merged for origin in origins] + additions
-
-
-def merge(tags: list[str], rewrite: Rewrite) -> tuple[list[list[str]], list[Origin]]:
-    """What goes in each tag's place. A variant gives way where its tag is in the list already."""
-    rewritten = [list(rewrite(tag)) for tag in tags]
-    holders = {fold(old): n for n, old in enumerate(tags) if old in rewritten[n]}
-    places, was = [], defaultdict(list)
-    for n, (old, new) in enumerate(zip(tags, rewritten, strict=True)):
-        places.append([tag for tag in new if tag == old or holders.setdefault(fold(tag), n) == n])
-        for tag in new:
-            was[n if tag == old else holders[fold(tag)], fold(tag)].append(old)
-    origins = [Origin(t, tuple(was[n, fold(t)])) for n, place in enumerate(places) for t in place]
-    return places, origins
 
 
 def _verified(source: str, old: Note, listed: list[Origin], inline: list[Origin]) -> Note:

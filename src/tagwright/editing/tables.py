@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from tagwright.editing.advice import Advice
-from tagwright.editing.retagging import merge
+from tagwright.editing.merging import merge
 from tagwright.errors import InputError
 from tagwright.formats.applied import UNCONFIRMED_COLUMN, unconfirmed_in
 from tagwright.formats.columns import names_one_tag
@@ -107,7 +107,8 @@ def _edit_row(
         return
     for name, before, after in zip(result.columns, cells, new, strict=True):
         if after != before:
-            _set(row, name, _cell(_get(row, name), after, style, result.name_key))
+            holder, key = _place(row, name)
+            holder[key] = _cell(holder.get(key), after, style, result.name_key)
     result.edits.append(RowEdit(id_, list(chain(*cells)), list(chain(*new))))
     result.added += len(added)
     marked = unconfirmed_in(row.get(UNCONFIRMED_COLUMN))
@@ -141,13 +142,11 @@ def _name_key(cells: Iterable[Any]) -> str | None:
 
 
 def _get(row: Row, name: str) -> Any:
-    outer, _, inner = name.partition(".")
-    return row[outer].get(inner) if inner and isinstance(row.get(outer), dict) else row.get(name)
+    holder, key = _place(row, name)
+    return holder.get(key)
 
 
-def _set(row: Row, name: str, cell: Any) -> None:
+def _place(row: Row, name: str) -> tuple[Row, str]:
+    """A column such as `metadata.tags` is a member of another."""
     outer, _, inner = name.partition(".")
-    if inner and isinstance(row.get(outer), dict):
-        row[outer][inner] = cell
-    else:
-        row[name] = cell
+    return (row[outer], inner) if inner and isinstance(row.get(outer), dict) else (row, name)

@@ -1,7 +1,5 @@
 """tagwright apply"""
 
-import difflib
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +10,7 @@ from tagwright.cli.terminal import note, show
 
 if TYPE_CHECKING:
     from tagwright.editing.advice import Advice
-    from tagwright.editing.notes import Plan
+    from tagwright.editing.plan import Plan
     from tagwright.formats import ReadOptions
 
 _NOT_WRITTEN = "Nothing was written: add --write for that."
@@ -133,9 +131,7 @@ def _apply_to_notes(plan: "Plan", write: bool) -> None:
 
 def _show_diff(plan: "Plan") -> None:
     for edit in plan.edits:
-        old, new = (re.split(r"\r\n|\r|\n", text) for text in (edit.file.note.source, edit.source))
-        name = str(edit.file.path)
-        for line in difflib.unified_diff(old, new, name, name, n=2, lineterm=""):
+        for line in edit.diff():
             show(line.expandtabs(4))
 
 
