@@ -69,7 +69,7 @@ def untrained(examples, settings):
     """Neither a step nor a search does more or less work once the weights are trained."""
     numbering, device = Numbering.fit(examples, settings), open_device("auto")
     network, texts = ItagTagger.build(settings, numbering), numbering.read(examples.corpus)
-    ItagTagger.prepare(network, texts, examples.truth)
+    ItagTagger.prepare(network, texts, examples, 0)
     return Runner(network.to(device), texts, device)
 
 

@@ -33,6 +33,15 @@ class Query(NamedTuple):
     corpus: Corpus
     given: Sparse  # the tags already chosen for each document
     top: int | None  # the least number of candidates wanted besides those; None for the set
+    by_score: bool = False  # whether any tag that reaches some score is wanted, in the set or not
+
+
+class Verdict(NamedTuple):
+    """A model's answer to a query."""
+
+    candidates: Candidates
+    # Says why, for each document and each tag number in its row of the argument, up to any -1.
+    explain: Callable[[Ints], list[list[Explanation]]]
 
 
 @dataclass(eq=False)
@@ -51,7 +60,7 @@ class Record:
 class Tagger(ABC):
     """A trained model. It is safe to call from several threads at once.
 
-    A model sets the two types and implements `fit`, `score` and `explain`.
+    A model sets the two types and implements `fit` and `score`.
     """
 
     settings_type: ClassVar[type[Settings]]
@@ -68,12 +77,8 @@ class Tagger(ABC):
         """Learn a state, and score it on documents that it held out."""
 
     @abstractmethod
-    def score(self, query: Query) -> Candidates:
+    def score(self, query: Query) -> Verdict:
         """Give probabilities to candidate tags. A text with no known feature gets none."""
-
-    @abstractmethod
-    def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
-        """Say why, for each document and each tag number in its row of `shown` up to any -1."""
 
     @property
     def tags(self) -> list[str]:
@@ -143,16 +148,13 @@ class Tagger(ABC):
         excluded = np.array(self.record.tags.find(exclude) if exclude else (), np.uint32)
 
         def suggest(batch: Corpus) -> list[list[Suggestion]]:
-            query = Query(
-                batch, self._given(batch, given, build_on_tags), top and top + len(excluded)
-            )
-            ranking = select(self.score(query), query.given, excluded, top, min_score)
+            chosen, wanted = self._given(batch, given, build_on_tags), top and top + len(excluded)
+            verdict = self.score(Query(batch, chosen, wanted, min_score is not None))
+            ranking = select(verdict.candidates, chosen, excluded, top, min_score)
             found = self._suggestions(ranking)
             if ancestors:
                 found = [list(map(self._with_ancestors, row)) for row in found]
-            return (
-                _with_explanations(found, self.explain(query, ranking.tags)) if explain else found
-            )
+            return _with_explanations(found, verdict.explain(ranking.tags)) if explain else found
 
         return [row for rows in self._by_batch(suggest, corpus) for row in rows]
 
@@ -163,7 +165,7 @@ class Tagger(ABC):
 
         def rank(batch: Corpus) -> Ranking:
             query = Query(batch, sparse.empty(len(batch)), top)
-            return select(self.score(query), query.given, np.empty(0, np.uint32), top)
+            return select(self.score(query).candidates, query.given, np.empty(0, np.uint32), top)
 
         parts = list(self._by_batch(rank, corpus, "Suggesting"))
         shape = len(corpus), max((part.tags.shape[1] for part in parts), default=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Ints
 from tagwright.metrics import Scores, find_hits
-from tagwright.taggers.base import Query
+from tagwright.taggers.base import Query, Verdict
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.course import Course
 from tagwright.taggers.fast.evidence import NAMES
@@ -23,7 +24,6 @@ from tagwright.taggers.fast.rehearsal import plan_folds, rehearse
 from tagwright.taggers.fast.reranking import built_in_ranker
 from tagwright.taggers.fast.settings import FastSettings
 from tagwright.taggers.learner import Learner
-from tagwright.taggers.selection import Candidates
 from tagwright.taggers.suggestion import Explanation
 from tagwright.taggers.tagset import TagSet
 
@@ -53,12 +53,12 @@ class FastTagger(Learner):
         judge, scores = Judge.fit(built_in_ranker(__package__, NAMES), course, trials, seed)
         return FastState(course.teach(np.ones(len(examples), bool)), judge, course.memory()), scores
 
-    def score(self, query: Query) -> Candidates:
+    def score(self, query: Query) -> Verdict:
         case = self.examine(query)
-        return self.heeding(query.corpus, self.judge.judge(case.candidates, case.numbers))
+        candidates = self.heeding(query.corpus, self.judge.judge(case.candidates, case.numbers))
+        return Verdict(candidates, partial(self._explain, query, case))
 
-    def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
-        case = self.examine(query)
+    def _explain(self, query: Query, case: Case, shown: Ints) -> list[list[Explanation]]:
         explainer = self.explainer_type(
             self.state.knowledge, self.judge.ranker, self.record.tags, query, case
         )

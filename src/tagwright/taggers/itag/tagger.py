@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from tagwright.compute.sparse import Sparse
+from tagwright.taggers.examples import Examples
 from tagwright.taggers.itag.network import EncoderOnly, Itag
 from tagwright.taggers.itag.settings import ItagSettings
 from tagwright.taggers.neural.embeddings import start_latent
@@ -21,7 +21,10 @@ class ItagTagger(NeuralTagger):
 
     @classmethod
     @torch.no_grad()
-    def prepare(cls, network: Itag | EncoderOnly, texts: Texts, truth: Sparse) -> None:
+    def prepare(
+        cls, network: Itag | EncoderOnly, texts: Texts, studied: Examples, seed: int
+    ) -> None:
+        truth = studied.truth
         if isinstance(network, Itag):
             network.longest[0] = int(np.quantile(truth.lengths, 0.99, method="higher"))
         if network.encoder.settings.start == "random":

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from tagwright.compute.arrays import Ints
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import slices
 from tagwright.ranking import Ranker
-from tagwright.taggers.base import Documents, Query, Record, Tagger
+from tagwright.taggers.base import Query, Record, Tagger, Verdict
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.checkpoint import Weights, set_weights, weights_of
 from tagwright.taggers.neural.explanation import explain_attention, word_spans
@@ -24,8 +25,8 @@ from tagwright.taggers.neural.network import Network
 from tagwright.taggers.neural.numbering import Batch, Numbering, Texts, pad_tags
 from tagwright.taggers.neural.settings import WordSettings
 from tagwright.taggers.neural.shortlist import Shortlist
-from tagwright.taggers.selection import Candidates, select
-from tagwright.taggers.suggestion import Explanation, Suggestion
+from tagwright.taggers.selection import select
+from tagwright.taggers.suggestion import Explanation
 from tagwright.text.words import split_words
 
 _WORDS_AT_ONCE = 4096
@@ -107,7 +108,7 @@ class NeuralTagger(Tagger):
         """An untrained network. All that it learns must be in its `state_dict`."""
 
     @classmethod
-    def prepare(cls, network: Any, texts: Texts, truth: Sparse) -> None:
+    def prepare(cls, network: Any, texts: Texts, studied: Examples, seed: int) -> None:
         """Set what comes from the training documents before the first step."""
 
     @classmethod
@@ -121,7 +122,7 @@ class NeuralTagger(Tagger):
         texts = numbering.read(studied.corpus)
         with seeded(seed, device):
             network = cls.build(settings, numbering)
-            cls.prepare(network, texts, studied.truth)
+            cls.prepare(network, texts, studied, seed)
         learner = Runner(network.to(device), texts, device)
         judge = Runner(network, numbering.read(held.corpus), device) if len(held) else None
         exercise = Exercise(
@@ -138,20 +139,18 @@ class NeuralTagger(Tagger):
         state.calibration = shortlist.calibrate(held.truth, seed)
         return state, judge.scores(held.truth, state.calibration)
 
-    def suggest_many(self, documents: Documents, **request: Any) -> list[list[Suggestion]]:
-        # Tags outside the network's own set can reach the score too.
-        if request.get("min_score") is not None and request.get("top") is None:
-            request["top"] = _MOST_BY_SCORE
-        return super().suggest_many(documents, **request)
-
-    def score(self, query: Query) -> Candidates:
-        return self._runner(query).shortlist(query.given, query.top).scored(self.state.calibration)
+    def score(self, query: Query) -> Verdict:
+        runner = Runner(self.network, self.state.numbering.read(query.corpus), self.device)
+        # Tags outside the network's own set can reach a score too.
+        top = query.top or (_MOST_BY_SCORE if query.by_score else None)
+        candidates = runner.shortlist(query.given, top).scored(self.state.calibration)
+        return Verdict(candidates, partial(self._explain, query, runner))
 
     @torch.inference_mode()
-    def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
+    def _explain(self, query: Query, runner: Runner, shown: Ints) -> list[list[Explanation]]:
         words = split_words(query.corpus.titles, query.corpus.texts)
         found: list[list[Explanation]] = [[] for _ in shown]
-        for rows, batch in self._runner(query).batches():
+        for rows, batch in runner.batches():
             tags = torch.as_tensor(shown[rows], dtype=torch.int64, device=self.device)
             focus = self.network.focus(batch, pad_tags(query.given, rows, self.device), tags)
             attention = focus.attention.numpy(force=True)
@@ -161,6 +160,3 @@ class NeuralTagger(Tagger):
                     gate = None if focus.copying is None else float(focus.copying[i, slot])
                     found[row].append(explain_attention(document, spans, attention[i, slot], gate))
         return found
-
-    def _runner(self, query: Query) -> Runner:
-        return Runner(self.network, self.state.numbering.read(query.corpus), self.device)

@@ -1,7 +1,7 @@
 """`jman` (Dong et al. 2019): the title guides attention, and related tags constrain each other."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import torch
 from msgspec import Meta
@@ -9,12 +9,9 @@ from torch import Tensor, nn
 
 from tagwright.compute.sparse import Sparse
 from tagwright.hierarchy.grow import grow_hierarchy
-from tagwright.metrics import Scores
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.embeddings import latent_vectors
-from tagwright.taggers.neural.loop import hold_out
 from tagwright.taggers.neural.numbering import Batch, Numbering, Texts
-from tagwright.taggers.neural.tagger import NeuralState
 from tagwright.taggers.published.han import Han, HanSettings, Level, Sentences
 from tagwright.taggers.published.networks import NetworkTagger
 
@@ -81,19 +78,10 @@ class JmanTagger(NetworkTagger):
     settings_type, network_type = JmanSettings, Jman
 
     @classmethod
-    def fit(cls, examples: Examples, settings: Any, seed: int) -> tuple[NeuralState, Scores | None]:
-        studied = examples.take(hold_out(examples, settings, seed)[0])
-        edges = hierarchy_edges(studied, seed) if settings.subsumption else []
-
-        class Informed(NetworkTagger):
-            network_type = Jman
-
-            @classmethod
-            def prepare(cls, network: Any, texts: Texts, truth: Sparse) -> None:
-                network.prepare(texts, truth)
-                network.relate(texts, truth, edges)
-
-        return Informed.fit(examples, settings, seed)
+    def prepare(cls, network: Jman, texts: Texts, studied: Examples, seed: int) -> None:
+        super().prepare(network, texts, studied, seed)
+        edges = hierarchy_edges(studied, seed) if network.settings.subsumption else []
+        network.relate(texts, studied.truth, edges)
 
 
 def hierarchy_edges(examples: Examples, seed: int) -> list[tuple[int, int]]:

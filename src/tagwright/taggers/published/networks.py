@@ -12,6 +12,7 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from tagwright.compute.sparse import Sparse
+from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.embeddings import start_latent
 from tagwright.taggers.neural.layers import Dropout
 from tagwright.taggers.neural.network import Classifier
@@ -69,5 +70,5 @@ class NetworkTagger(NeuralTagger):
         return cls.network_type(settings, numbering, **cls.switches)
 
     @classmethod
-    def prepare(cls, network: WordNetwork, texts: Texts, truth: Sparse) -> None:
-        network.prepare(texts, truth)
+    def prepare(cls, network: Any, texts: Texts, studied: Examples, seed: int) -> None:
+        network.prepare(texts, studied.truth)

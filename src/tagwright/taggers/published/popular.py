@@ -7,7 +7,7 @@ import numpy as np
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.metrics import Scores
 from tagwright.settings import Settings
-from tagwright.taggers.base import Query, Tagger
+from tagwright.taggers.base import Query, Tagger, Verdict
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.selection import BY_EXPECTED_F1, Candidates
 from tagwright.taggers.suggestion import Explanation, Reason
@@ -31,14 +31,14 @@ class PopularTagger(Tagger):
     ) -> tuple[Popularity, Scores | None]:
         return Popularity(examples.truth.column_sums(len(examples.tags)) / len(examples)), None
 
-    def score(self, query: Query) -> Candidates:
+    def score(self, query: Query) -> Verdict:
         count = max(query.top or 0, _FEWEST_CANDIDATES) + query.given.lengths.max(initial=0)
         best = np.argsort(-self.state.shares, kind="stable")[:count].astype(np.int32)
         tags = np.tile(best, (len(query.corpus), 1))
         sizes = np.full(len(tags), BY_EXPECTED_F1, np.int32)
-        return Candidates(tags, self.state.shares[tags], sizes)
+        return Verdict(Candidates(tags, self.state.shares[tags], sizes), self._explain)
 
-    def explain(self, query: Query, shown: Ints) -> list[list[Explanation]]:
+    def _explain(self, shown: Ints) -> list[list[Explanation]]:
         def why(share: float) -> Explanation:
             return Explanation([], [Reason(f"on {share:.1%} of the training documents", share)])
 
