@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Self
 
+import numpy as np
+
 from tagwright.compute.sparse import Sparse, from_lists
 from tagwright.errors import InputError
 from tagwright.vocabulary import Vocabulary, fold
@@ -55,9 +57,14 @@ class TagSet:
 
     def number(self, tag_lists: Sequence[Sequence[str]]) -> Sparse:
         """A row of known tag numbers for each list."""
-        numbers = {typed: self.find([typed]) for typed in set(chain.from_iterable(tag_lists))}
-        flatten, numbers_of = chain.from_iterable, numbers.__getitem__
-        return from_lists([sorted(set(flatten(map(numbers_of, tags)))) for tags in tag_lists])
+        typed = list(chain.from_iterable(tag_lists))
+        numbers = {one: self.find([one]) for one in set(typed)}
+        found = from_lists(list(map(numbers.__getitem__, typed)))
+        rows = np.arange(len(tag_lists)).repeat(np.fromiter(map(len, tag_lists), np.intp))
+        rows = rows.repeat(found.lengths)
+        rows, columns = np.divmod(np.unique(rows << 32 | found.columns), 1 << 32)
+        starts = rows.searchsorted(np.arange(len(tag_lists) + 1))
+        return Sparse(starts, columns.astype(np.uint32), np.ones(len(columns), np.float32))
 
     def including(self, tag_lists: Iterable[Sequence[str]], listed: Iterable[str] = ()) -> Self:
         """The same tags under the same numbers, then any new ones, in their commonest spelling."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys
 from tagwright.compute.kernel import kernel
-from tagwright.compute.sparse import Sparse, padded, stack
+from tagwright.compute.sparse import Sparse, padded, stack_arriving
 from tagwright.compute.table import KeyTable, mix
 from tagwright.compute.threads import in_threads
 from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, SOLO, TRAITS
@@ -55,14 +55,17 @@ class FeatureSpace:
         """
         seen, n_documents = KeyTable(), 0
         counts = np.zeros((0, 2), np.int32)
-        numbered = []
+        # Two long buffers, because the memory of many small arrays is never given back.
+        all_numbers, all_blocks, spans = bytearray(), bytearray(), []
         for batch in batches:
             numbers = seen.add(batch.keys)
             if len(seen) > len(counts):
                 counts = np.concatenate([counts, np.zeros((len(seen), 2), np.int32)])
             _count_documents(batch.starts, numbers, n_documents, counts)
             n_documents += len(batch.starts) - 1
-            numbered.append((batch.starts, numbers, batch.blocks))
+            spans.append(len(all_blocks) + batch.starts)
+            all_numbers += numbers.data
+            all_blocks += batch.blocks.data
         frequency, last_document = counts[: len(seen)].T
         # A pair or a gram met once says little, and those are most of all features.
         useful = (frequency > 1) | (last_document > n_documents - n_names)
@@ -73,15 +76,17 @@ class FeatureSpace:
         idf = 1 + np.log((n_documents + 1) / (frequency[kept] + 1))
         unseen_idf = 1 + math.log((n_documents + 1) / 2)
         space = cls(KeyTable(seen.keys[kept]), idf.astype(np.float32), unseen_idf, BLOCK_WEIGHTS)
+        size = int(frequency[kept].sum(dtype=np.int64))
         del seen, counts, frequency, last_document
 
-        def weigh(batch: int) -> Sparse:
-            starts, numbers, blocks = numbered[batch]
-            return space._weigh(starts, columns[numbers], blocks)
+        def weigh(starts: Ints) -> Sparse:
+            own = slice(starts[0], starts[-1])
+            numbers = np.frombuffer(all_numbers, np.int32)[own]
+            blocks = np.frombuffer(all_blocks, np.uint8)[own]
+            return space._weigh(starts - starts[0], columns[numbers], blocks)
 
-        parts = list(in_threads(weigh, range(len(numbered)), "Weighing features"))
-        numbered.clear()
-        return space, stack(parts)
+        parts = in_threads(weigh, spans, "Weighing features")
+        return space, stack_arriving(parts, size)
 
     def __len__(self) -> int:
         return len(self.idf)

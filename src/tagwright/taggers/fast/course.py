@@ -1,12 +1,12 @@
 """A corpus prepared once, from any part of which knowledge can then be fitted."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tagwright.compute import sparse
-from tagwright.compute.arrays import Array, Floats
+from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.sparse import Sparse
 from tagwright.errors import InputError
 from tagwright.taggers.examples import Examples
@@ -22,9 +22,17 @@ from tagwright.taggers.fast.usage import Usage
 
 _RANDOM_NEGATIVES = 4
 _SCOUTING_PASSES = 2
+_NEGLIGIBLE = 0.02  # of a tag's examples: a scorer that missed fewer is not worth fitting again
 
 
-@dataclass(frozen=True)
+class Draft(NamedTuple):
+    """Scorers that were fitted without some of the documents."""
+
+    weights: Sparse
+    counts: Ints  # [tag, 2]: the negatives and the positives that each learned from
+
+
+@dataclass
 class Course:
     examples: Examples
     settings: FastSettings
@@ -36,7 +44,7 @@ class Course:
     centroids: Sparse  # of all the documents
     lessons: Sparse
     solver: Solver
-    parents: Sparse
+    draft: Draft | None = None
 
     @classmethod
     def prepare(cls, examples: Examples, settings: FastSettings, seed: int) -> Self:
@@ -63,7 +71,6 @@ class Course:
             weights = fit_scorers(features, plan_lessons(truth, rivals, n_tags), scout)
             rivals = np.hstack([rivals, nearest_tags(features, weights, n_tags, count)])
         lessons = plan_lessons(truth, rivals, n_tags)
-        parents = examples.tags.parents
         return cls(
             examples,
             settings,
@@ -75,7 +82,6 @@ class Course:
             centroids,
             lessons,
             solver,
-            parents,
         )
 
     @property
@@ -105,7 +111,7 @@ class Course:
         known = dates[~np.isnan(dates)]
         earliest, latest = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
         users = [None if self.settings.shareable else corpus.users[row] for row in rows.tolist()]
-        weights = fit_scorers(self.features, lessons, self.solver)
+        weights = self._fit_scorers(lessons, final=bool(studied.all()))
         return Knowledge(
             reader=self.reader,
             weights=weights,
@@ -113,9 +119,25 @@ class Course:
             centroids=centroids,
             typical=weights.to_scipy(n_tags).T @ self.mean,
             usage=usage,
-            parents=self.parents,
+            parents=self.examples.tags.parents,
             histories=Histories.of(users, np.nan_to_num(dates, nan=earliest), truth),
             trends=Trends.of(dates, truth, n_tags),
             latest=latest,
             width=self.width,
         )
+
+    def _fit_scorers(self, lessons: Sparse, final: bool) -> Sparse:
+        """In a very large corpus few scorers miss the held-out documents, so most are kept."""
+        positives = lessons.where(lessons.values > 0).lengths
+        counts = np.stack([lessons.lengths - positives, positives], axis=1)
+        kept = None
+        if final and self.draft:
+            stale = (self.draft.counts < (1 - _NEGLIGIBLE) * counts).any(axis=1)
+            if not stale.all():
+                kept = self.draft.weights.where(~stale[self.draft.weights.columns])
+                lessons = lessons.where(stale.repeat(lessons.lengths))
+        self.draft = None
+        weights = fit_scorers(self.features, lessons, self.solver)
+        if not final:
+            self.draft = Draft(weights, counts)
+        return sparse.add(kept, weights, len(counts)) if kept else weights
