@@ -2,8 +2,8 @@
 
 cluster.py MODEL DOCUMENTS.jsonl COPIES...
 
-The documents are repeated into one JSON Lines and one Parquet file. The cluster is two workers on
-loopback, and its output must equal that of one process.
+The documents are repeated into one JSON Lines file, one Parquet file, and a folder with a file for
+each copy. The cluster is two workers on loopback, and its output must equal that of one process.
 """
 
 import filecmp
@@ -42,13 +42,17 @@ def main(model, documents, *copies):
     model, table = Path(model).resolve(), pl.read_ndjson(documents)
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0")
     with cluster, tempfile.TemporaryDirectory() as folder:
-        lines, parquet, alone, shared = (Path(folder, name) for name in ("a.jsonl", "b", "c", "d"))
-        for count in map(int, copies):
+        names = "one.jsonl", "one.parquet", "parts", "alone", "shared"
+        lines, parquet, parts, alone, shared = (Path(folder, name) for name in names)
+        parts.mkdir()
+        for count in sorted(map(int, copies)):
             whole = pl.concat([table] * count)
             whole.write_ndjson(lines)
             whole.write_parquet(parquet)
-            for kind, data in ("JSON Lines", lines), ("Parquet", parquet):
-                print(f"{len(whole):,} documents, {data.stat().st_size / 1e6:.0f} MB of {kind}")
+            for number in range(count):
+                table.write_parquet(parts / f"{number}.parquet")
+            for data in lines, parquet, parts:
+                print(f"{len(whole):,} documents in {data.name}")
                 print("  alone: ", suggest(model, data, alone))
                 address = cluster.scheduler_address
                 print("  client:", suggest(model, data, shared, "--cluster", address))

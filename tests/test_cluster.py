@@ -16,12 +16,17 @@ from distributed import Client
 
 from tagwright.cli.commands import suggest as command
 from tagwright.formats import documents
+from tagwright.formats.sources import Source
 
-# Run first in a Dask process, these change what it finds installed.
+# Run first in a Dask process, these change what it finds on its machine.
 WITHOUT = """
 import importlib.metadata as m, sys
 sys.modules["tagwright"], real = None, m.version
 m.version = lambda name: real(name.replace("tagwright", "tagwright-absent"))
+"""
+ELSEWHERE = """
+import tagwright.cluster.shared_files as files
+files._stamp = lambda path: path.with_name("absent").stat()
 """
 OLDER = """
 import importlib.metadata as m
@@ -154,7 +159,18 @@ def test_bad_input_ends_both_at_the_same_place(cluster, suggest, parts):
 
 def test_reading_keeps_only_a_few_batches_ahead(cluster, suggest, parts, half_way):
     half_way(lambda: write_jsonl(parts / "15.jsonl", posts(1000)))
-    assert "p999: " in suggest("--cluster", cluster.address).stdout
+    assert "p999: " in suggest("--explain", "--cluster", cluster.address).stdout
+
+
+def test_workers_read_shared_files_themselves(cluster, suggest, monkeypatch):
+    alone = suggest().stdout
+    monkeypatch.setattr(Source, "open", None)
+    assert suggest("--cluster", cluster.address).stdout == alone
+
+
+def test_a_file_that_changes_meanwhile_is_reported(cluster, suggest, parts, half_way):
+    half_way(lambda: write_jsonl(parts / "23.jsonl", posts(20)))
+    assert "23.jsonl changed" in suggest("--cluster", cluster.address, status=2).stderr
 
 
 def test_killing_the_worker_with_the_model_changes_nothing(cluster, suggest, half_way):
@@ -171,10 +187,13 @@ def test_killing_the_worker_with_the_model_changes_nothing(cluster, suggest, hal
     assert [json.loads(line)["id"] for line in alone.splitlines()[21:23]] == ["22", "23"]
 
 
-def test_a_worker_that_joins_later_gets_the_model(cluster, suggest, half_way):
+def test_a_worker_may_join_later_and_without_the_files(cluster, suggest, half_way):
     alone = suggest().stdout
-    half_way(lambda: (cluster.kill(*cluster.workers), cluster.add("late")))
+    half_way(lambda: (cluster.kill(*cluster.workers), cluster.add("late", prelude=ELSEWHERE)))
     assert suggest("--cluster", cluster.address).stdout == alone
+    again = suggest("--cluster", cluster.address)
+    assert again.stdout == alone
+    assert "Reading here" in again.stderr
 
 
 @pytest.mark.parametrize(

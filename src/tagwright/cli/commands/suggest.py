@@ -1,7 +1,7 @@
 """tagwright suggest"""
 
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import click
 from tagwright.cli import options
 from tagwright.cli.output import checked_output
 from tagwright.cli.terminal import note
+from tagwright.extras import require
 from tagwright.progress import track
 
 if TYPE_CHECKING:
@@ -70,7 +71,6 @@ def suggest(
         request["explain"] = True
     from tagwright import Corpus, load
     from tagwright.cli.suggestions import Layout
-    from tagwright.cluster import in_cluster
     from tagwright.formats import read_batches
 
     tagger = load(model)
@@ -80,8 +80,17 @@ def suggest(
     layout = Layout(style, request["explain"], request["ancestors"], several=text is None)
     work = partial(_answer, layout, user, request, _MOST_REPORTED if report else 0)
     reported: list[tuple[Document, list[Suggestion]]] = []
-    total, here = 0, nullcontext(map(partial(work, tagger), batches))
-    with here if cluster is None else in_cluster(cluster, model, work, batches) as answers:
+    total, answers = 0, iter(work(batch, tagger) for batch in batches)
+    with ExitStack() as stack:
+        if cluster is not None:
+            require("cluster", "distributed")
+            from tagwright.cluster.client import connect
+            from tagwright.cluster.shared_files import shared_files
+
+            # Only this is quick enough to wait for our reading, and scores alike in any batch.
+            is_quick = tagger.model == "fast" and not request["explain"]
+            files = shared_files(inputs, reading) if is_quick else []
+            answers = stack.enter_context(connect(cluster, model)).map(work, batches, files)
         _print(layout.header())
         for answer in answers if sys.stdout.isatty() else track("Suggesting", answers):
             _print(answer.text)
@@ -107,8 +116,8 @@ def _answer(
     user: str | None,
     request: dict[str, Any],
     n_reported: int,
-    tagger: "Tagger",
     batch: "Corpus",
+    tagger: "Tagger",
 ) -> _Answer:
     signed = replace(batch, users=[own or user for own in batch.users])
     found = tagger.suggest_many(signed, **request)

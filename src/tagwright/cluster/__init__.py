@@ -1,0 +1,1 @@
+"""Suggesting on the workers of a Dask cluster."""
