@@ -64,8 +64,8 @@ def suggest(
     """
     if (text is None) == (not inputs):
         raise click.UsageError("Give either a TEXT or --input DATA.")
-    if cluster is not None and text is not None:
-        raise click.UsageError("--cluster is for --input DATA. Leave it out for one TEXT.")
+    if cluster is not None and not (cluster and inputs):
+        raise click.UsageError("--cluster needs a scheduler's ADDRESS, and --input DATA.")
     if report:
         options.refuse_overwriting(report, [model, *inputs])
         request["explain"] = True
@@ -82,7 +82,7 @@ def suggest(
     reported: list[tuple[Document, list[Suggestion]]] = []
     total, answers = 0, iter(work(batch, tagger) for batch in batches)
     with ExitStack() as stack:
-        if cluster is not None:
+        if cluster:
             require("cluster", "distributed")
             from tagwright.cluster.client import connect
             from tagwright.cluster.shared_files import shared_files
