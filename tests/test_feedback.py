@@ -11,7 +11,8 @@ from corpora import posts, tags_of, write_jsonl
 from services import BREAD, ORIGAMI, client_of, running, tags_in, wait_until
 
 import tagwright
-from tagwright import Document
+from tagwright import Document, InputError
+from tagwright.feedback.forgetting import forget_users
 from tagwright.feedback.live import LiveModel
 from tagwright.feedback.store import Feedback, Store, StoreError
 from tagwright.files import locked
@@ -165,6 +166,62 @@ def test_a_damaged_file_is_not_overwritten_and_feedback_goes_on(path):
     path.write_bytes(whole)
     look_again(model)
     assert (learned(model), model.problems) == (1, {})
+
+
+def signed_lessons(user, count=1):
+    return [
+        Feedback(Document(f"{user}'s secret " * 40 * number, tags=[f"{user}-tag"], user=user))
+        for number in range(1, count + 1)
+    ]
+
+
+def forget(path, *users):
+    tagger = tagwright.load(path)
+    erased = forget_users(tagger, path, users)
+    tagger.save(path)
+    return erased
+
+
+def test_a_forgotten_user_leaves_no_trace_and_the_others_count_once(path, tmp_path):
+    model = LiveModel(path, learns=True)
+    model.teach(signed_lessons("benedict", 3))
+    model.teach(signed_lessons("annabel", 12))  # the last item that the file holds is hers
+    model.save()
+    with closing(sqlite3.connect(model.store.path)) as database:  # leave stale copies of her rows
+        database.executescript("""
+            PRAGMA secure_delete = OFF; CREATE TABLE old AS SELECT * FROM feedback; DROP TABLE old;
+        """)
+    assert forget(path, "annabel", "annabel") == 12
+    assert b"annabel" not in model.store.path.read_bytes()
+    assert learned(LiveModel(path, learns=True)) == 15
+    assert model.store.export(tmp_path / "left.jsonl") == 3
+    with pytest.raises(InputError, match="no history"):
+        forget(path, "annabel")
+    tagwright.train(posts(TRAINED)).save(path)
+    anew = LiveModel(path, learns=True)
+    assert (learned(anew), anew.tagger.knows("annabel-tag")) == (3, False)
+
+
+def test_a_running_service_drops_a_user_whom_it_had_not_saved(path):
+    model = LiveModel(path, learns=True)
+    model.teach(signed_lessons("annabel"))
+    assert forget(path, "annabel") == 1
+    model.save()
+    look_again(model)
+    model.save()
+    assert not model.problems
+    assert not model.tagger.knows("annabel-tag")
+    assert not tagwright.load(path).knows("annabel-tag")
+
+
+def test_nothing_is_erased_if_one_user_is_unknown(path):
+    with pytest.raises(InputError, match="'anabel'"):
+        forget(path, "anabel")
+    assert not Store(path).path.exists()
+    Store(path).add(signed_lessons("benedict"))
+    with pytest.raises(InputError, match="'anabel'"):
+        forget(path, "benedict", "anabel")
+    assert Store(path).has_user("benedict")
 
 
 @pytest.mark.parametrize(

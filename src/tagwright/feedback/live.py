@@ -8,7 +8,7 @@ import copy
 import shutil
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -53,12 +53,16 @@ class LiveModel:
         """When the file in service was written, in Unix seconds."""
         return self._loaded[2] / 1e9 if self._loaded else 0.0
 
+    @property
+    def learns(self) -> bool:
+        return bool(self.store) and isinstance(self.tagger, Learner)
+
     def teach(self, items: Sequence[Feedback]) -> list[int]:
         """Store the items, learn them, and return their ids."""
         assert self.store
         met = _has_met(self.tagger, items)
         ids = self.store.add([replace(i, was_new=not m) for i, m in zip(items, met, strict=True)])
-        self._attempt("learning")
+        self._attempt("learning", self._learn)
         return ids
 
     def refresh(self) -> None:
@@ -66,19 +70,19 @@ class LiveModel:
         before, self._seen = self._seen, _stamp(self.path)
         if self._seen == before and self._seen != self._tried:
             self._tried = self._seen
-            if self._attempt("loading"):
+            if self._attempt("loading", self._load):
                 log.info(f"Loaded {self.path} again.")
 
     def save(self) -> None:
         """Write what has been learned, unless the file has been replaced meanwhile."""
         if self.store:
-            self._attempt("learning")  # in case that failed before
-            self._attempt("saving")
+            self._attempt("learning", self._learn)  # in case that failed before
+            self._attempt("saving", self._save)
 
-    def _attempt(self, step: str) -> bool:
+    def _attempt(self, step: str, work: Callable[[], None]) -> bool:
         """A step that fails is reported, and the model in service stays."""
         try:
-            {"loading": self._load, "learning": self._learn, "saving": self._save}[step]()
+            work()
         except Exception as error:
             if (problem := describe(error)) != self.problems.get(step):
                 log.warning(f"{self.name}: {step} failed, and the service goes on. {problem}")

@@ -81,6 +81,27 @@ class Store:
     def holds(self, id_: int) -> bool:
         return bool(self._select("SELECT 1 FROM feedback WHERE id = ?", id_))
 
+    def has_user(self, user: str) -> bool:
+        return bool(self._select("SELECT 1 FROM feedback WHERE user = ? LIMIT 1", user))
+
+    def erase(self, users: Sequence[str]) -> int:
+        """Empty these users' items, leaving no trace in the file, and return how many there were.
+
+        The rows stay: a model whose `last_feedback` were gone would learn the whole store again.
+        """
+        if not users or not self.path.exists():
+            return 0
+        with self._open() as database:
+            database.execute("PRAGMA secure_delete = ON")
+            erased = database.executemany(
+                "UPDATE feedback SET received = '', title = '', text = '', user = NULL, "
+                "tags = '[]', rejected = '[]' WHERE user = ?",
+                zip(users),
+            ).rowcount
+            database.commit()
+            database.execute("VACUUM")  # rows that were moved earlier have left copies behind
+        return erased
+
     def after(self, id_: int = 0, size: int = 1000) -> Iterator[list[Feedback]]:
         """In batches, the items that arrived after this one, or all if it is not here."""
         while rows := self._select(
@@ -104,7 +125,7 @@ class Store:
                     count += 1
         return count
 
-    def _select(self, query: str, *values: int) -> list[sqlite3.Row]:
+    def _select(self, query: str, *values: int | str) -> list[sqlite3.Row]:
         if not self.path.exists():
             return []
         with self._open() as database:

@@ -119,10 +119,6 @@ class Health(Struct):
     problems: list[str]
 
 
-def learns(model: LiveModel) -> bool:
-    return bool(model.store) and isinstance(model.tagger, Learner)
-
-
 def check_learns(model: LiveModel, unable: int) -> None:
     """`unable` is the status for a kind of model that cannot learn."""
     if not isinstance(model.tagger, Learner):
@@ -187,7 +183,7 @@ def add_private(route: Routes, files: Files) -> None:
 def _about(model: LiveModel) -> Model:
     tagger = model.tagger
     record = tagger.record
-    return Model(model.name, tagger.model, len(record.tags), record.documents, learns(model))
+    return Model(model.name, tagger.model, len(record.tags), record.documents, model.learns)
 
 
 def _feedback(model: LiveModel, number: int, one: Correction) -> Feedback:

@@ -14,7 +14,6 @@ import uvicorn
 from tagwright.errors import InputError
 from tagwright.feedback.live import LiveModel
 from tagwright.progress import log, watcher
-from tagwright.server.api import learns
 from tagwright.server.app import create_app
 from tagwright.server.guard import Access, host_name, is_loopback
 from tagwright.server.review import Files
@@ -49,7 +48,7 @@ def serve(
     watcher.set(None)  # the progress of each small lesson is only noise
     models = {path.stem: LiveModel(path, learn) for path in paths}
     for model in models.values():
-        if learn and not learns(model):
+        if learn and not model.learns:
             log.warning(f"{model.path} takes no feedback: only fast and deep models can learn.")
     config = uvicorn.Config(
         create_app(models, access, files, language),
