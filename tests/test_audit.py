@@ -33,6 +33,15 @@ def test_the_surest_come_first():
     assert scores == sorted(scores, reverse=True)
 
 
+def test_a_vocabulary_file_is_read_in_the_language_of_the_documents(run, tmp_path):
+    vocabulary = tmp_path / "subjects.csv"
+    vocabulary.write_text("uri,label_de,label_en\nurn:c,Schach,chess\nurn:g,Go,\n")
+    data = write_jsonl(tmp_path / "posts.jsonl", posts(400) + FAULTS)
+    shown = run("audit", data, "--vocabulary", vocabulary, "--format", "jsonl").stdout
+    assert json.loads(shown.splitlines()[0])["label"] == "chess"
+    assert audit(posts(400) + FAULTS, vocabulary=vocabulary).missing[0].label == "chess"
+
+
 def test_too_few_documents():
     with pytest.raises(InputError, match="at least 20"):
         audit(posts(5))

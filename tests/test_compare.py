@@ -18,7 +18,7 @@ from scipy import stats
 
 import tagwright
 from tagwright import Corpus, Document, InputError, Vocabulary
-from tagwright.evaluation import compare_runs
+from tagwright.evaluation import compare_key
 from tagwright.evaluation.compare import compare, paired_difference
 from tagwright.evaluation.compare_split import Split
 from tagwright.evaluation.examine import examine
@@ -142,6 +142,7 @@ def test_the_paired_test_agrees_with_scipy():
     assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))
     assert paired_difference(own, own).p == 1
     assert paired_difference([1, 1], [0, 0]).p == 0
+    assert paired_difference([0.1 + 0.2] * 2, [0.3] * 2).p == 1
 
 
 def _first_changed(documents, **changes):
@@ -184,7 +185,7 @@ def test_a_kept_run_is_not_used_after_a_change(kept, trained, change):
 
 
 def test_a_kept_run_is_not_used_by_another_version(kept, trained, monkeypatch):
-    monkeypatch.setattr(compare_runs, "version", lambda _: "99")
+    monkeypatch.setattr(compare_key, "version", lambda _: "99")
     compare(**kept)
     assert len(trained) == 1
 
@@ -193,7 +194,7 @@ def test_a_kept_run_depends_on_its_own_model_s_code_only(kept, trained, monkeypa
     package = shutil.copytree(
         Path(tagwright.__file__).parent, tmp_path / "tagwright", ignore=lambda *_: ["__pycache__"]
     )
-    monkeypatch.setattr(compare_runs, "_SOURCE_ROOT", tmp_path)
+    monkeypatch.setattr(compare_key, "_SOURCE_ROOT", tmp_path)
     for trainings, name in enumerate(["taggers/itag/network.py", "text/stems.py", "metrics.py"]):
         with (package / name).open("a") as file:
             file.write("CHANGED = True\n")

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import lil_array
 
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
@@ -130,8 +131,6 @@ def _column_names(y: Any) -> list[str] | None:
 
 
 def _tag_lists(y: Any) -> list[Sequence[str]]:
-    from scipy.sparse import lil_array
-
     if names := _column_names(y):
         ones = lil_array(y if hasattr(y, "toarray") else np.asarray(y)).rows
         return [[names[column] for column in row] for row in ones]

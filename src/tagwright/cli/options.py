@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 READABLE = click.Path(exists=True, allow_dash=True, path_type=Path)
 # Each keyword of `tagwright.read`, with the option's value and help.
 _COLUMNS = {
@@ -64,6 +65,12 @@ def report(
     )
 
 
+def style(*others: str) -> Callable[[Command], Command]:
+    """Results come as a table, or in one of these other formats."""
+    kind = click.Choice(["table", *others])
+    return click.option("--format", "style", type=kind, default="table", help="How to print it.")
+
+
 def reading(command: Command) -> Command:
     """Add the options of `tagwright.read`. The command gets those given as one dict, `reading`."""
 
@@ -79,7 +86,13 @@ def reading(command: Command) -> Command:
 
 
 data = click.argument("data", nargs=-1, required=True, type=READABLE)
-model_file = click.argument("model", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+model_file = click.argument("model", type=FILE)
+model_kind = click.option(
+    "--model", default="fast", metavar="NAME", show_default=True, help="Kind of model."
+)
+ignore_tags = click.option(
+    "--ignore-tag", "ignore_tags", multiple=True, metavar="GLOB", help="Tags to leave out."
+)
 seed = click.option("--seed", default=0, metavar="N", help="Seed of all random choices.")
 settings = click.option(
     "--set",

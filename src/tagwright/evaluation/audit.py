@@ -10,10 +10,10 @@ import numpy as np
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.progress import track
+from tagwright.taggers.arguments import Vocabularies, check_choices, vocabulary_for
 from tagwright.taggers.base import Documents, Tagger
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.registry import train
-from tagwright.vocabulary import Vocabulary
 
 _FOLDS = 5
 _FEWEST_DOCUMENTS = 20
@@ -47,21 +47,23 @@ def audit(
     documents: Documents,
     model: str = "fast",
     *,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Vocabularies = (),
     ignore_tags: Sequence[str] = (),
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
 ) -> Audit:
     """Check each tagged document against a model that was trained on the others."""
-    vocabulary = vocabulary or Vocabulary()
-    examples = Examples.for_training(Corpus.of(documents), vocabulary, ignore_tags)
+    check_choices(ignore_tags, seed)
+    corpus = Corpus.of(documents)
+    vocabulary = vocabulary_for(corpus, vocabulary)
+    examples = Examples.for_training(corpus, vocabulary, ignore_tags)
     if len(examples) < _FEWEST_DOCUMENTS:
         raise InputError(
             f"An audit needs at least {_FEWEST_DOCUMENTS} tagged documents, "
             f"but there are {len(examples)}."
         )
     corpus, tags = examples.corpus, examples.tags
-    folds = np.random.default_rng(abs(seed)).permutation(len(corpus)) % _FOLDS
+    folds = np.random.default_rng(seed).permutation(len(corpus)) % _FOLDS
     absent: list[tuple[int, int, float]] = []
     present: list[tuple[int, int, float]] = []
     for fold in track("Auditing", range(_FOLDS), _FOLDS):

@@ -1,13 +1,12 @@
 """Training several models on the same documents, and scoring them by the same rule."""
 
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.stats import ttest_1samp
 
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError, TagwrightError
@@ -17,12 +16,11 @@ from tagwright.evaluation.compare_split import Order, Split
 from tagwright.files import PathLike
 from tagwright.metrics import CUTOFFS
 from tagwright.progress import log
+from tagwright.taggers.arguments import Vocabularies, check_choices, vocabulary_for
 from tagwright.taggers.base import Documents
 from tagwright.taggers.examples import fingerprints
-from tagwright.vocabulary import Vocabulary
 
 MEASURES = [f"{name}@{k}" for name in ("ndcg", "precision", "recall") for k in CUTOFFS]
-_CONFIDENCE = 0.95
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -62,7 +60,7 @@ def compare(
     settings: Mapping[str, Any] | None = None,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     measure: str = "ndcg@5",
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Vocabularies = (),
     ignore_tags: Sequence[str] = (),
     seed: int = 0,
     keep: PathLike | None = None,
@@ -74,14 +72,11 @@ def compare(
     "MODEL.KEY", or "KEY" for every model that has it. Finished runs go into the folder `keep`, and
     are taken from there unless `fresh` is set.
     """
-    _check(split, test is not None, measure, seed, {"words": words, "tags": tags})
-    if isinstance(ignore_tags, str):
-        raise InputError("ignore_tags takes a list of patterns, not a string.")
+    _check(split, test is not None, measure, {"words": words, "tags": tags})
+    check_choices(ignore_tags, seed)
     trials = plan(models, settings or {}, sweeps or {})
-    held = None if test is None else Corpus.of(test)
-    parts = Split.of(
-        Corpus.of(documents), held, split, seed, vocabulary or Vocabulary(), ignore_tags
-    )
+    corpus, held = Corpus.of(documents), None if test is None else Corpus.of(test)
+    parts = Split.of(corpus, held, split, seed, vocabulary_for(corpus, vocabulary), ignore_tags)
     parts = parts.with_commonest_tags(tags) if tags else parts
     parts = parts.with_commonest_words(words) if words else parts
     if len(parts.test) < 2:
@@ -113,10 +108,12 @@ def compare(
 
 def paired_difference(own: Sequence[float], other: Sequence[float]) -> Difference:
     gaps = np.subtract(own, other)
-    mean, error = float(gaps.mean()), float(gaps.std(ddof=1)) / math.sqrt(len(gaps))
-    margin = error * float(stdtrit(len(gaps) - 1, (1 + _CONFIDENCE) / 2))
-    p = 2 * float(stdtr(len(gaps) - 1, -abs(mean) / error)) if error else float(mean == 0)
-    return Difference(mean, mean - margin, mean + margin, p)
+    mean = float(gaps.mean())
+    if np.allclose(gaps, mean):  # without any spread, t is undefined
+        return Difference(mean, mean, mean, float(np.isclose(mean, 0)))
+    test = ttest_1samp(gaps, 0)
+    low, high = test.confidence_interval(0.95)
+    return Difference(mean, float(low), float(high), float(test.pvalue))
 
 
 def _ranked(runs: list[tuple[Trial, Run]], measure: str) -> list[Result]:
@@ -129,17 +126,13 @@ def _ranked(runs: list[tuple[Trial, Run]], measure: str) -> list[Result]:
     return results
 
 
-def _check(
-    split: str, has_test: bool, measure: str, seed: int, cuts: dict[str, int | None]
-) -> None:
+def _check(split: str, has_test: bool, measure: str, cuts: dict[str, int | None]) -> None:
     if split not in get_args(Order):
         raise InputError(f"The split is random or date, not {split!r}.")
     if has_test and split == "date":
         raise InputError("Test documents were given, so there is nothing to split by date.")
     if measure not in MEASURES:
         raise InputError(f"There is no measure {measure!r}. Choose from: {', '.join(MEASURES)}.")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
     for name, count in cuts.items():
         if count is not None and count < 1:
             raise InputError(f"The number of {name} to keep must be at least 1, not {count}.")

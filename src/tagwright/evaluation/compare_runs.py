@@ -1,32 +1,24 @@
-"""Training and examining one model, and keeping the result under a name that cannot go stale."""
+"""Training and examining one model, or taking the result from an earlier run."""
 
-import ast
 import json
-import os
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from numba.core.event import install_timer
-from xxhash import xxh3_128
 
-from tagwright.compute.threads import thread_count
 from tagwright.errors import ModelFileError
+from tagwright.evaluation.compare_key import run_key
 from tagwright.evaluation.compare_plan import SHARE, Trial
 from tagwright.evaluation.compare_split import Split
 from tagwright.evaluation.examine import Examination, examine
 from tagwright.files import replacing
 from tagwright.metrics import Scores
 from tagwright.progress import log
-from tagwright.taggers.examples import fingerprints
 from tagwright.taggers.modelfile import read_model
-from tagwright.taggers.registry import MODELS, tagger_type, train
-
-_SOURCE_ROOT = Path(__file__).parents[2]
+from tagwright.taggers.registry import train
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -41,7 +33,7 @@ def run_trial(trial: Trial, split: Split, seed: int, folder: Path | None, fresh:
     split = split.with_training_share(settings.pop(SHARE, 1.0), seed)
     if folder is None:
         return _run(trial.model, settings, split, seed, None)
-    path = folder / f"{trial.model}-{_key(trial.model, settings, split, seed)}.json"
+    path = folder / f"{trial.model}-{run_key(trial.model, settings, split, seed)}.json"
     checkpoint = path.with_suffix(".checkpoint")
     if fresh:
         checkpoint.unlink(missing_ok=True)
@@ -85,40 +77,3 @@ def _seconds_done(checkpoint: Path | None) -> float:
         with suppress(ModelFileError):  # training says what to do about it
             return read_model(checkpoint).part("checkpoint", Checkpoint).standing.seconds
     return 0.0
-
-
-def _key(model: str, settings: dict[str, Any], split: Split, seed: int) -> str:
-    """A hash of all that a run depends on. The split and the cuts show in the two parts."""
-    digest = xxh3_128()
-    facts = [version("tagwright"), thread_count(), MODELS[model], settings, seed]
-    facts += [split.vocabulary, split.ignored]
-    for part in split.train, split.test:
-        facts += [part.ids, part.tags, part.users, list(map(len, part.titles))]
-        digest.update(fingerprints(part).tobytes() + part.dates.tobytes())
-    digest.update(json.dumps(facts, sort_keys=True, default=repr).encode())
-    named = [Path(one) for one in settings.values() if isinstance(one, str) and os.path.isfile(one)]
-    # The version stays the same while somebody works on a model, so its code counts too.
-    for path in [*named, *_sources(tagger_type(model).__module__, examine.__module__)]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def _sources(*modules: str) -> list[Path]:
-    """The files of these modules and of all ours that they import, with the rankers beside them."""
-    found: set[Path] = set()
-    waiting = list(modules)
-    while waiting:
-        stem = _SOURCE_ROOT.joinpath(*waiting.pop().split("."))
-        for path in {stem.with_suffix(".py"), stem / "__init__.py"} - found:
-            if path.is_file():
-                found |= {path, *path.parent.rglob("*.json")}
-                waiting += _imports(path)
-    return sorted(found)
-
-
-def _imports(path: Path) -> Iterator[str]:
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("tagwright"):
-            yield from (f"{node.module}.{name.name}" for name in node.names)
-            if node.module and node.module != "tagwright":  # which names everything
-                yield node.module

@@ -3,7 +3,7 @@
 import csv
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,29 +20,21 @@ _TITLE_WIDTH = 60
 
 @click.command()
 @options.data
-@click.option("--model", default="fast", metavar="NAME", show_default=True, help="Kind of model.")
+@options.model_kind
 @click.option(
     "--top",
     type=click.IntRange(1),
     metavar="K",
     help=f"The K surest of each kind. By default {_IN_A_TABLE} in a table, and otherwise all.",
 )
-@click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@options.style("jsonl", "csv")
 @options.vocabulary
-@click.option("--ignore-tag", multiple=True, metavar="GLOB", help="Tags to leave out.")
+@options.ignore_tags
 @options.seed
 @options.settings
 @options.reading
 def audit(
-    data: tuple[Path, ...],
-    model: str,
-    top: int | None,
-    style: str,
-    vocabulary: tuple[Path, ...],
-    ignore_tag: tuple[str, ...],
-    seed: int,
-    settings: dict[str, str],
-    reading: "ReadOptions",
+    data: tuple[Path, ...], top: int | None, style: str, reading: "ReadOptions", **choices: Any
 ) -> None:
     """List likely missing and likely wrong tags, surest first.
 
@@ -53,16 +45,8 @@ def audit(
       tagwright audit posts.csv --format csv > findings.csv
     """
     import tagwright
-    from tagwright.evaluation.audit import audit
 
-    result = audit(
-        tagwright.read(*data, **reading),
-        model,
-        vocabulary=tagwright.read_vocabulary(*vocabulary),
-        ignore_tags=ignore_tag,
-        seed=seed,
-        settings=settings,
-    )
+    result = tagwright.audit(tagwright.read(*data, **reading), **choices)
     if style == "table":
         show(f"Checked {result.documents:,} tagged documents.")
         _show_table("missing", result.missing, top or _IN_A_TABLE)

@@ -58,7 +58,7 @@ def _listed(text: str) -> list[str]:
     help="What ranks the models and is t-tested: ndcg, precision or recall, at 1, 3 or 5.",
 )
 @options.vocabulary
-@click.option("--ignore-tag", "ignore_tags", multiple=True, metavar="GLOB", help="Leave these out.")
+@options.ignore_tags
 @options.seed
 @click.option(
     "--keep",
@@ -68,7 +68,7 @@ def _listed(text: str) -> list[str]:
     help="The folder of finished runs.",
 )
 @click.option("--fresh", is_flag=True, help="Repeat runs that have finished before.")
-@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
+@options.style("json")
 @options.report()
 @options.reading
 def compare(
@@ -92,15 +92,14 @@ def compare(
       tagwright compare posts.jsonl --models fast --split date --sweep cost=0.1,0.35,1
     """
     import tagwright
-    from tagwright.evaluation.compare import compare
 
     if report:
         options.refuse_overwriting(report, [*data, *test, *vocabulary])
-    comparison = compare(
+    comparison = tagwright.compare(
         tagwright.read(*data, **reading),
         _listed(",".join(models)),
         test=tagwright.read(*test, **reading) if test else None,
-        vocabulary=tagwright.read_vocabulary(*vocabulary),
+        vocabulary=vocabulary,
         **choices,
     )
     if style == "json":

@@ -18,7 +18,7 @@ _COMMONEST = 10
 @click.command()
 @options.model_file
 @options.data
-@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
+@options.style("json")
 @click.option("--all-tags", is_flag=True, help=f"List every tag, not the {_COMMONEST} commonest.")
 @options.report()
 @options.reading

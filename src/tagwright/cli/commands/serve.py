@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
+from tagwright.cli import options
 from tagwright.extras import require
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=options.FILE)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -20,8 +19,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="The port, or 0 for any that is free.  [default: 5000]",
 )
 @click.option("--learn", is_flag=True, help="Take feedback, and save it into the model's file.")
-@click.option("--merges", type=_FILE, help="A merges.csv to review. Decisions are written to it.")
-@click.option("--tree", type=_FILE, help="A tree.tsv to review. Decisions are written to it.")
+@click.option("--merges", type=options.FILE, help="A merges.csv to review. Decisions go into it.")
+@click.option("--tree", type=options.FILE, help="A tree.tsv to review. Decisions go into it.")
 @click.option(
     "--token",
     envvar="TAGWRIGHT_TOKEN",
