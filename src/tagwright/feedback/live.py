@@ -6,9 +6,9 @@ after that one are learned again, so a crash can neither lose an item nor count 
 
 import copy
 import shutil
-import threading
 import traceback
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +42,9 @@ class LiveModel:
         self.path, self.name = path, path.stem
         self.store = Store(path) if learns else None
         self.problems: dict[str, str] = {}  # by the step that failed
-        self._learning = threading.Lock()
+        # One thread replaces `tagger`. Taking turns would do as well, but the allocator would keep
+        # a lesson's worth of memory for every thread that had a turn.
+        self._teacher = ThreadPoolExecutor(1)
         if self.store:
             self.store.add([])  # fail now, not at the first correction
         self._seen = self._tried = _stamp(path)
@@ -96,13 +98,18 @@ class LiveModel:
         saved = tagger.record.last_feedback
         self._warm_up(tagger)
         tagger = self._caught_up(tagger)  # most of the work, without holding up new feedback
-        with self._learning:
+
+        def put_in_service() -> None:
             self.tagger = self._caught_up(tagger)
             self._loaded, self._saved = stamp, saved
 
+        self._teacher.submit(put_in_service).result()
+
     def _learn(self) -> None:
-        with self._learning:
+        def catch_up() -> None:
             self.tagger = self._caught_up(self.tagger)
+
+        self._teacher.submit(catch_up).result()
 
     def _save(self) -> None:
         tagger, target = self.tagger, self.path.resolve()
