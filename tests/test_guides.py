@@ -125,7 +125,7 @@ def test_the_library_guide(follow):
     manual.write_records("new-records.tsv", [SOURDOUGH] * 3)
     steps = list(follow("docs/guides/library.md"))
     assert "graves  <urn:x:graves>\n        under: archaeology" in printed(steps, "--ancestors")
-    assert "1,urn:x:sourdough," in Path("subjects.csv").read_text()
+    assert "1,urn:x:sourdough," in Path("suggestions.csv").read_text()
     assert json.loads(printed(steps, "curl"))["results"][0]["uri"] == "urn:x:graves"
 
 
