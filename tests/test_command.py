@@ -10,6 +10,7 @@ import threading
 
 import pytest
 from corpora import posts, write_jsonl
+from faults import file_limit
 
 from tagwright import Document
 from tagwright.cli import main
@@ -118,6 +119,16 @@ def test_the_demo_suggests_tags(run):
 @pytest.mark.parametrize("name", main.list_commands(None))
 def test_every_command_has_an_example(run, name):
     assert f"tagwright {name}" in run(name, "--help").stdout.split("Example")[1]
+
+
+def test_any_command_says_when_its_output_does_not_fit(tmp_path):
+    command = [*COMMAND, "inspect", write_jsonl(tmp_path / "posts.jsonl", posts(5)), "--documents"]
+    with (tmp_path / "output").open("w") as output:
+        done = subprocess.run(
+            command, preexec_fn=file_limit(50), stdout=output, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode == 2
+    assert done.stderr.endswith("Error: standard output: File too large.\n")
 
 
 def test_help_loads_no_heavy_library():

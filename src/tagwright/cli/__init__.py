@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tagwright.cli import commands
+from tagwright.cli.output import checked_output
 from tagwright.cli.terminal import note, showing_progress
 from tagwright.errors import TagwrightError
 
@@ -23,7 +24,7 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            with showing_progress():
+            with checked_output(), showing_progress():
                 result = super().invoke(context)
                 sys.stdout.flush()
                 return result
