@@ -137,7 +137,8 @@ def test_the_papers_guide(follow):
     Path("tweets.csv").write_text("text\n" + "".join(tweets), "utf-8")
     manual.write_log_and_taxonomy("tags.csv", "taxonomy.ttl", root="rock")
     topics = "--set topics=5 --set sweeps=100 --set classifier=logistic --set tune=false"
-    quick = [("compare", "--set epochs=1"), ("relations", topics), ("--method topics", topics)]
+    small = "--set epochs=1 --set hidden=16 --set attention=8"
+    quick = [("compare", small), ("relations", topics), ("--method topics", topics)]
     steps = []
     for line, output in follow("docs/guides/papers.md", quick):
         steps.append((line, output))

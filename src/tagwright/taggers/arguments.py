@@ -20,8 +20,10 @@ def check_choices(ignore_tags: Sequence[str], seed: int) -> None:
 
 def vocabulary_for(corpus: Corpus, given: Vocabularies, language: str | None = None) -> Vocabulary:
     """Files are read with their labels in `language`, by default that of the corpus."""
-    if isinstance(given, Vocabulary) or not given:
-        return given or Vocabulary()
+    if isinstance(given, Vocabulary):
+        return given
+    if not given:
+        return Vocabulary()
     from tagwright.formats import read_vocabulary
     from tagwright.text.stems import language_code
 
