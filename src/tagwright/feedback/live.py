@@ -6,9 +6,9 @@ after that one are learned again, so a crash can neither lose an item nor count 
 
 import copy
 import shutil
-import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +42,9 @@ class LiveModel:
         self.path, self.name = path, path.stem
         self.store = Store(path) if learns else None
         self.problems: dict[str, str] = {}  # by the step that failed
-        self._learning = threading.Lock()
+        # One thread replaces `tagger`. Taking turns would do as well, but the allocator would keep
+        # a lesson's worth of memory for every thread that had a turn.
+        self._teacher = ThreadPoolExecutor(1)
         if self.store:
             self.store.add([])  # fail now, not at the first correction
         self._seen = self._tried = _stamp(path)
@@ -53,12 +55,16 @@ class LiveModel:
         """When the file in service was written, in Unix seconds."""
         return self._loaded[2] / 1e9 if self._loaded else 0.0
 
+    @property
+    def learns(self) -> bool:
+        return bool(self.store) and isinstance(self.tagger, Learner)
+
     def teach(self, items: Sequence[Feedback]) -> list[int]:
         """Store the items, learn them, and return their ids."""
         assert self.store
         met = _has_met(self.tagger, items)
         ids = self.store.add([replace(i, was_new=not m) for i, m in zip(items, met, strict=True)])
-        self._attempt("learning")
+        self._attempt("learning", self._learn)
         return ids
 
     def refresh(self) -> None:
@@ -66,19 +72,19 @@ class LiveModel:
         before, self._seen = self._seen, _stamp(self.path)
         if self._seen == before and self._seen != self._tried:
             self._tried = self._seen
-            if self._attempt("loading"):
+            if self._attempt("loading", self._load):
                 log.info(f"Loaded {self.path} again.")
 
     def save(self) -> None:
         """Write what has been learned, unless the file has been replaced meanwhile."""
         if self.store:
-            self._attempt("learning")  # in case that failed before
-            self._attempt("saving")
+            self._attempt("learning", self._learn)  # in case that failed before
+            self._attempt("saving", self._save)
 
-    def _attempt(self, step: str) -> bool:
+    def _attempt(self, step: str, work: Callable[[], None]) -> bool:
         """A step that fails is reported, and the model in service stays."""
         try:
-            {"loading": self._load, "learning": self._learn, "saving": self._save}[step]()
+            work()
         except Exception as error:
             if (problem := describe(error)) != self.problems.get(step):
                 log.warning(f"{self.name}: {step} failed, and the service goes on. {problem}")
@@ -92,13 +98,18 @@ class LiveModel:
         saved = tagger.record.last_feedback
         self._warm_up(tagger)
         tagger = self._caught_up(tagger)  # most of the work, without holding up new feedback
-        with self._learning:
+
+        def put_in_service() -> None:
             self.tagger = self._caught_up(tagger)
             self._loaded, self._saved = stamp, saved
 
+        self._teacher.submit(put_in_service).result()
+
     def _learn(self) -> None:
-        with self._learning:
+        def catch_up() -> None:
             self.tagger = self._caught_up(self.tagger)
+
+        self._teacher.submit(catch_up).result()
 
     def _save(self) -> None:
         tagger, target = self.tagger, self.path.resolve()
