@@ -214,6 +214,12 @@ def test_a_running_service_drops_a_user_whom_it_had_not_saved(path):
     assert not tagwright.load(path).knows("annabel-tag")
 
 
+def test_the_learn_command_erases_a_user_s_feedback(path, run):
+    Store(path).add(signed_lessons("annabel", 2))
+    assert "store: 2." in run("learn", path, "--forget-user", "annabel").stdout
+    assert b"annabel" not in Store(path).path.read_bytes()
+
+
 def test_nothing_is_erased_if_one_user_is_unknown(path):
     with pytest.raises(InputError, match="'anabel'"):
         forget(path, "anabel")

@@ -1,6 +1,5 @@
 """Models by name: training one, and loading one."""
 
-import os
 import pkgutil
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,11 +11,11 @@ from tagwright.errors import InputError
 from tagwright.extras import require
 from tagwright.files import PathLike
 from tagwright.settings import parse_settings
+from tagwright.taggers.arguments import Vocabularies, check_choices, vocabulary_for
 from tagwright.taggers.base import Documents, Record, Tagger
 from tagwright.taggers.examples import Examples, fingerprints
 from tagwright.taggers.modelfile import read_model
 from tagwright.taggers.neural.launch import checkpointing
-from tagwright.vocabulary import Vocabulary
 
 # Named, not imported, so that a model's libraries load only when it is used.
 MODELS = {
@@ -60,7 +59,7 @@ def train(
     documents: Documents,
     model: str = "fast",
     *,
-    vocabulary: Vocabulary | PathLike | Sequence[PathLike] = (),
+    vocabulary: Vocabularies = (),
     label_language: str | None = None,
     ignore_tags: Sequence[str] = (),
     seed: int = 0,
@@ -71,23 +70,13 @@ def train(
 
     A neural model keeps its progress in the file `checkpoint`, and resumes from it.
     """
-    from tagwright.formats import read_vocabulary
-    from tagwright.text.stems import language_code
-
     kind = tagger_type(model)
     settings = settings or {}
     preset = getattr(kind.settings_type, "presets", {}).get(str(settings.get("preset")), {})
     chosen = parse_settings(kind.settings_type, {**preset, **settings})
-    if isinstance(ignore_tags, str):
-        raise InputError("ignore_tags takes a list of patterns, not a string.")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-    if isinstance(vocabulary, str | os.PathLike):
-        vocabulary = [vocabulary]
+    check_choices(ignore_tags, seed)
     corpus = Corpus.of(documents)
-    if not isinstance(vocabulary, Vocabulary):
-        language = label_language or (language_code(corpus) if vocabulary else None)
-        vocabulary = read_vocabulary(*vocabulary, language=language)
+    vocabulary = vocabulary_for(corpus, vocabulary, label_language)
     examples = Examples.for_training(corpus, vocabulary, ignore_tags, kind.names_suffice)
     with checkpointing(checkpoint):
         state, validation = kind.fit(examples, chosen, int(seed))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.argument("data", nargs=-1, type=options.READABLE)
 @click.option("--rejected", multiple=True, type=options.READABLE, help="Documents with wrong tags.")
 @click.option("--forget-tag", multiple=True, metavar="TAG", help="A tag to remove from the model.")
-@click.option("--forget-user", multiple=True, metavar="ID", help="A user's history to remove.")
+@click.option("--forget-user", multiple=True, metavar="ID", help="A user to remove, feedback too.")
 @options.reading
 def learn(
     model: Path,
@@ -40,6 +40,7 @@ def learn(
     if not (data or rejected or forget_tag or forget_user):
         raise click.UsageError("Give DATA, --rejected, --forget-tag or --forget-user.")
     import tagwright
+    from tagwright.feedback.forgetting import forget_users
 
     corpus, refused = (
         tagwright.read(*paths, **reading) if paths else tagwright.Corpus.of([])
@@ -54,8 +55,9 @@ def learn(
             tagger.record.documents - before.documents,
             tagger.tags[len(before.tags) :],
         )
-        if forget_tag or forget_user:
-            tagger.forget(tags=forget_tag, users=forget_user)
+        if forget_tag:
+            tagger.forget(tags=forget_tag)
+        n_erased = forget_users(tagger, model, forget_user)
         tagger.save(model)
     if data or rejected:
         n_refused = sum(tagger.knows(tag) for tags in refused.tags for tag in tags)
@@ -65,3 +67,5 @@ def learn(
         )
     if forget_tag or forget_user:
         show(f"Removed {', '.join([*forget_tag, *(f'user {user}' for user in forget_user)])}.")
+    if n_erased:
+        show(f"Items erased from the feedback store: {n_erased:,}.")

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("data", nargs=-1, type=options.READABLE)
 @options.output("The model file to write.")
-@click.option("--model", default="fast", metavar="NAME", show_default=True, help="Kind of model.")
+@options.model_kind
 @options.vocabulary
 @click.option("--label-language", metavar="CODE", help="Language of the vocabulary's labels.")
-@click.option("--ignore-tag", multiple=True, metavar="GLOB", help="Tags to leave out.")
+@options.ignore_tags
 @options.seed
 @options.settings
 @options.reading
@@ -31,7 +31,7 @@ def train(
     model: str,
     vocabulary: tuple[Path, ...],
     label_language: str | None,
-    ignore_tag: tuple[str, ...],
+    ignore_tags: tuple[str, ...],
     seed: int,
     settings: dict[str, str],
     reading: "ReadOptions",
@@ -59,7 +59,7 @@ def train(
         model,
         vocabulary=vocabulary,
         label_language=label_language,
-        ignore_tags=ignore_tag,
+        ignore_tags=ignore_tags,
         seed=seed,
         settings=settings,
         checkpoint=checkpoint,
