@@ -115,8 +115,7 @@ def main():
     arguments = parser.parse_args()
     embedder, names, package = None, NAMES, fast
     if arguments.model == "deep":
-        embedder, names, package = Embedder.open("english"), DEEP_NAMES, deep
-        embedder.seen = {}
+        embedder, names, package = Embedder.open("english").remembering(), DEEP_NAMES, deep
     rows = [rows for folder in arguments.corpora for rows in gather_rows(folder, embedder)]
     evidence, hits, importance = map(np.concatenate, zip(*rows, strict=True))
     ranker = fit_ranker(names, evidence, hits, importance=importance, epochs=30, rate=0.003)

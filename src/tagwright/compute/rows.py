@@ -78,14 +78,6 @@ def values_at(matrix: Sparse, row: int, columns: Ints, places: Ints, values: Flo
 
 
 @kernel
-def column_at(matrix: Sparse, rows: Ints, column: int) -> Floats:
-    values = np.empty(len(rows), np.float32)
-    for i in range(len(rows)):
-        values[i] = value_at(matrix, rows[i], column)
-    return values
-
-
-@kernel
 def pick_best(scores: Floats, best: Ints, best_scores: Floats) -> None:
     """Fill `best` with the positions of the highest scores, best first; ties go to the earlier.
 

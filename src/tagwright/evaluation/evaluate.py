@@ -75,10 +75,12 @@ def ask(tagger: Tagger, documents: Documents) -> Answers:
     examples = Examples.of(everything, tagger.record.tags.including(everything.tags))
     if not len(examples):
         raise InputError(f"None of the {len(everything):,} documents has a tag to compare with.")
-    chosen = tagger.rank(examples.corpus, None)  # first, so that the timed pass is warm
+    tagger.rank(examples.corpus.take(slice(1)), metrics.DEPTH)  # so that the timed pass is warm
     started = time.perf_counter()
-    best = tagger.rank(examples.corpus, metrics.DEPTH)
+    best, chosen = tagger.rank(examples.corpus, metrics.DEPTH)
     seconds = time.perf_counter() - started
+    if tagger.writes_set:
+        _, chosen = tagger.rank(examples.corpus, None)
     return Answers(examples, best, chosen, seconds, len(everything) - len(examples))
 
 

@@ -95,7 +95,7 @@ def examine(tagger: Tagger, documents: Documents) -> Examination:
 
 def _thresholds(tagger: Tagger, answers: Answers) -> list[Threshold]:
     truth = answers.examples.truth
-    tags, scores = tagger.rank(answers.examples.corpus, _CURVE_DEPTH)
+    tags, scores = tagger.rank(answers.examples.corpus, _CURVE_DEPTH)[0]
     hits, table = metrics.find_hits(tags, truth), []
     for score in _THRESHOLDS:
         passed = hits[(scores >= score) & (tags >= 0)]

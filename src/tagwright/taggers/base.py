@@ -66,6 +66,7 @@ class Tagger(ABC):
     settings_type: ClassVar[type[Settings]]
     state_type: ClassVar[type]  # a dataclass of arrays and plain values: all that was learned
     names_suffice: ClassVar[bool] = False  # whether it can train on a vocabulary alone
+    writes_set: ClassVar[bool] = False  # whether its set is other than the best of its ranking
     threaded: ClassVar[bool] = True  # False for a model whose library runs its own threads
 
     def __init__(self, model: str, settings: Any, record: Record, state: Any) -> None:
@@ -158,22 +159,20 @@ class Tagger(ABC):
 
         return [row for rows in self._by_batch(suggest, corpus) for row in rows]
 
-    def rank(self, corpus: Corpus, top: int | None) -> Ranking:
-        """As `suggest_many`, but as arrays of tag numbers."""
+    def rank(self, corpus: Corpus, top: int | None) -> tuple[Ranking, Ranking]:
+        """The `top` best and the set worth applying, as arrays of tag numbers.
 
+        A model that `writes_set` gives its own set only when `top` is None.
+        """
         self = self.snapshot()
 
-        def rank(batch: Corpus) -> Ranking:
-            query = Query(batch, sparse.empty(len(batch)), top)
-            return select(self.score(query).candidates, query.given, np.empty(0, np.uint32), top)
+        def rank(batch: Corpus) -> tuple[Ranking, Ranking]:
+            plainly = sparse.empty(len(batch)), np.empty(0, np.uint32)
+            candidates = self.score(Query(batch, plainly[0], top)).candidates
+            return select(candidates, *plainly, top), select(candidates, *plainly)
 
         parts = list(self._by_batch(rank, corpus, "Suggesting"))
-        shape = len(corpus), max((part.tags.shape[1] for part in parts), default=0)
-        whole, start = Ranking(np.full(shape, -1, np.int32), np.zeros(shape, np.float32)), 0
-        for tags, scores in parts:
-            block = np.s_[start : start + len(tags), : tags.shape[1]]
-            whole.tags[block], whole.scores[block], start = tags, scores, start + len(tags)
-        return whole
+        return _joined([best for best, _ in parts]), _joined([chosen for _, chosen in parts])
 
     def learn(
         self, documents: Documents = (), rejected: Documents = (), feedback_id: int | None = None
@@ -227,6 +226,18 @@ class Tagger(ABC):
         flat = list(map(Suggestion, map(names, numbers), scores, map(labels, numbers)))
         ends = shown.sum(axis=1).cumsum().tolist()
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _joined(parts: list[Ranking]) -> Ranking:
+    shape = (
+        sum(len(tags) for tags, _ in parts),
+        max((tags.shape[1] for tags, _ in parts), default=0),
+    )
+    whole, start = Ranking(np.full(shape, -1, np.int32), np.zeros(shape, np.float32)), 0
+    for tags, scores in parts:
+        block = np.s_[start : start + len(tags), : tags.shape[1]]
+        whole.tags[block], whole.scores[block], start = tags, scores, start + len(tags)
+    return whole
 
 
 def _with_explanations(

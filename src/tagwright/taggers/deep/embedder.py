@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -34,7 +34,7 @@ class Embedder:
     files: dict[str, Array] | None = None  # a fine-tuned encoder's own files, as bytes
 
     def __post_init__(self) -> None:
-        self.seen: dict[str, Floats] | None = None  # while training, which shows texts twice
+        self.seen: dict[str, Floats] | None = None
 
     @classmethod
     def open(cls, name: str) -> Self:
@@ -53,6 +53,12 @@ class Embedder:
             for name, content in self.files.items():
                 Path(folder, name).write_bytes(content.data)
             return load_encoder(folder)
+
+    def remembering(self) -> Self:
+        """A copy that encodes no text twice, and so keeps them all."""
+        copy = replace(self)
+        copy.__dict__.update(encoder=self.encoder, seen={})
+        return copy
 
     def documents(self, corpus: Corpus) -> Floats:
         """A weighted mean over the first few windows of the title and text."""

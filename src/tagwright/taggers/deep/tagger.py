@@ -1,6 +1,5 @@
 """The `deep` model behind the Tagger contract."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, ClassVar, cast
@@ -19,7 +18,7 @@ from tagwright.taggers.deep.settings import DeepSettings
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.fast.course import Course
 from tagwright.taggers.fast.evidence import NAMES
-from tagwright.taggers.fast.explanation import Explainer
+from tagwright.taggers.fast.explanation import About, Explainer
 from tagwright.taggers.fast.judge import Judge
 from tagwright.taggers.fast.knowledge import Case
 from tagwright.taggers.fast.rehearsal import plan_folds, rehearse
@@ -69,14 +68,11 @@ class Study:
 class DeepExplainer(Explainer):
     groups: ClassVar = Explainer.groups | {"meaning": MEANING_EVIDENCE[1:]}
 
-    def _facts(self, document: int, slot: int, tag: int) -> Iterator[tuple[str, str]]:
-        yield from super()._facts(document, slot, tag)
-        about = dict(zip(self.ranker.inputs, self.case.numbers[document, slot], strict=True))
-        facts = ["the text is close in meaning to its name"] * bool(about["name_standing"] > 0.3)
+    def _meaning(self, document: int, tag: int, about: About) -> str:
+        facts = ["the text is close in meaning to its name"] * (about["name_standing"] > 0.3)
         if (share := about["votes"] ** 2) >= 0.05:
             facts.append(f"{share:.0%} of the documents nearest in meaning have it")
-        if facts:
-            yield "meaning", ", and ".join(facts)
+        return ", and ".join(facts)
 
 
 class DeepTagger(FastTagger):
@@ -104,10 +100,8 @@ class DeepTagger(FastTagger):
         else:
             folds = plan_folds(examples, settings.held_out, seed)
             embedder, head = Embedder.open(name), None
-        embedder.seen = {}
-        study = Study.of(examples, embedder, settings.shareable, head)
+        study = Study.of(examples, embedder.remembering(), settings.shareable, head)
         trials = rehearse(course, folds, seed, study.witness)
-        embedder.seen = None
         judge, scores = Judge.fit(built_in_ranker(__package__, DEEP_NAMES), course, trials, seed)
         everything = np.ones(len(examples), bool)
         parts = course.teach(everything), judge, course.memory()
@@ -119,12 +113,16 @@ class DeepTagger(FastTagger):
         )
 
     def learned(self, accepted: Examples, rejected: Examples) -> DeepState:
-        embedder, meaning = self.state.embedder, self.state.meaning
+        # Each document is scored before it is learned, and one encoding serves both.
+        embedder, meaning = self.state.embedder.remembering(), self.state.meaning
+        draft = self.snapshot()
+        draft.state = replace(self.state, embedder=embedder)
         if len(accepted.tags) > len(meaning.names):
             meaning = meaning.with_tags(embedder.tags(accepted.tags, len(meaning.names)))
         vectors = embedder.documents(accepted.corpus)
         meaning = meaning.adding(vectors, accepted.truth, self.settings.shareable)
-        return replace(cast(DeepState, super().learned(accepted, rejected)), meaning=meaning)
+        state = cast(DeepState, FastTagger.learned(draft, accepted, rejected))
+        return replace(state, embedder=self.state.embedder, meaning=meaning)
 
     def keeping_tags(self, kept: Array, tags: TagSet) -> DeepState:
         return replace(

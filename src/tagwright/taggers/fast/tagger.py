@@ -59,13 +59,8 @@ class FastTagger(Learner):
         return Verdict(candidates, partial(self._explain, query, case))
 
     def _explain(self, query: Query, case: Case, shown: Ints) -> list[list[Explanation]]:
-        explainer = self.explainer_type(
-            self.state.knowledge, self.judge.ranker, self.record.tags, query, case
-        )
-        return [
-            [explainer.explain(document, tag) for tag in tags if tag >= 0]
-            for document, tags in enumerate(shown.tolist())
-        ]
+        parts = self.state.knowledge, self.judge.ranker, self.record.tags
+        return self.explainer_type(*parts, query, case).explain(shown)
 
     def examine(self, query: Query) -> Case:
         return self.state.knowledge.examine(query)

@@ -14,6 +14,7 @@ from tagwright.taggers.neural.tagger import NeuralTagger
 
 class ItagTagger(NeuralTagger):
     settings_type = ItagSettings
+    writes_set = True
 
     @classmethod
     def build(cls, settings: ItagSettings, numbering: Numbering) -> Network:
