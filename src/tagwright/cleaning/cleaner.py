@@ -75,7 +75,7 @@ def propose(
     concepts = Concepts(forms, apart)
     split = {forms.numbers[row.variant] for row in lists if row.status == "split"}
     rows = _with_lists(concepts.join(scored, min_score, skipped=split), lists)
-    rows += find_noise(corpus, forms, concepts.members, min_users)
+    rows += find_noise(forms, concepts.members, min_users)
     rows = list(_redirected(rows, chosen))
     return sorted(rows, key=lambda row: (_ORDER.index(row.status), -(row.score or 0), row.pair))
 

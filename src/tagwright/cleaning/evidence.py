@@ -1,7 +1,6 @@
 """What two names, and their counts, say about whether one stands for the other."""
 
 import re
-from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from tagwright.cleaning.forms import Forms
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.sparse import from_lists
 from tagwright.compute.threads import slices
+from tagwright.taggings import numbered
 
 Evidence = dict[str, Floats]
 _LARGEST_FITTED = 10_000  # forms; a ranker knows nothing of larger vocabularies
@@ -42,12 +42,6 @@ def paired_products(vectors: Floats, firsts: Ints, seconds: Ints) -> Floats:
     for rows in slices(len(firsts), 2048):
         products[rows] = np.einsum("ij,ij->i", vectors[firsts[rows]], vectors[seconds[rows]])
     return products
-
-
-def numbered(values: Sequence[Hashable]) -> Ints:
-    """Numbers that are equal where the values are."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
 
 
 def _letters(forms: Forms, variants: Ints, targets: Ints) -> Evidence:

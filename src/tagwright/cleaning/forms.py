@@ -14,6 +14,7 @@ import numpy as np
 from tagwright.cleaning.spelling import Spelling, read_spelling
 from tagwright.compute.arrays import Ints
 from tagwright.corpus import Corpus
+from tagwright.taggings import Matrix, incidence, merged, pooled, user_numbers
 from tagwright.text.stems import Lexicon, detect_languages
 from tagwright.vocabulary import fold
 
@@ -31,18 +32,23 @@ class Forms:
     words: list[tuple[str, ...]]
     keys: list[str]
     uses: Ints
-    users: list[list[str]]  # the user of each use, where it is known
+    posts: Matrix  # documents by forms
+    users: Ints  # of each document, or -1
     languages: list[str]
 
     @classmethod
     def of(cls, corpus: Corpus, apart: Iterable[tuple[str, str]] = ()) -> Self:
-        uses: Counter[str] = Counter()
-        users = defaultdict(list)
-        for tags, user, count in zip(corpus.tags, corpus.users, corpus.uses.tolist(), strict=True):
-            for tag in filter(None, set(map(str.strip, tags))):
-                uses[tag] += count
-                if user is not None:
-                    users[tag].append(user)
+        typed, posts = incidence(corpus.tags)
+        names, stripped = incidence([[tag.strip()] if tag.strip() else [] for tag in typed])
+        posts, users = (posts @ stripped).sign(), user_numbers(corpus)
+        uses, people, columns = (
+            dict(zip(names, values.astype(int).tolist(), strict=True))
+            for values in (
+                corpus.uses @ posts,
+                pooled(users, posts).sign().sum(axis=0),
+                np.arange(len(names)),
+            )
+        )
         read = {tag: read_spelling(tag) for tag in uses}
         alone = {fold(a) for a, b in apart if read_spelling(a).key == read_spelling(b).key}
         groups = defaultdict(list)
@@ -57,7 +63,7 @@ class Forms:
                 key=lambda tag: (
                     not read[tag].is_tidy,
                     read[tag].is_spaced != is_spaced,
-                    -len(set(users.get(tag, ()))),
+                    -people[tag],
                     -uses[tag],
                     tag != tag.lower(),
                 ),
@@ -75,7 +81,8 @@ class Forms:
             words=[_most_words(read[tag] for tag in tags) for tags in spellings],
             keys=[read[tags[0]].key for tags in spellings],
             uses=np.array([total for total, _ in totals], np.int64),
-            users=[[user for tag in tags for user in users.get(tag, ())] for tags in spellings],
+            posts=merged(posts, [[columns[tag] for tag in tags] for tags in spellings]),
+            users=users,
             languages=detect_languages(prose.split()),
         )
 

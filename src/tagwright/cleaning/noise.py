@@ -1,12 +1,13 @@
 """Tags that mean something only to whoever wrote them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from tagwright.cleaning.forms import Forms
-from tagwright.corpus import Corpus
 from tagwright.formats.decisions import Merge
+from tagwright.taggings import merged, pooled
 
 _AGREEING_USERS = 3
 _LEAST_USES = 3
@@ -21,25 +22,27 @@ _NOTE_TO_SELF = re.compile(
 
 
 def find_noise(
-    corpus: Corpus, forms: Forms, concepts: dict[int, list[int]], min_users: int | None
+    forms: Forms, concepts: dict[int, list[int]], min_users: int | None
 ) -> Iterator[Merge]:
     """A row for each concept that too few users agree on, or that reads as a note to oneself."""
-    posts = Counter(user for user, tags in zip(corpus.users, corpus.tags, strict=True) if tags)
-    n_posts = posts.total() - posts.pop(None, 0)
-    for leader, members in concepts.items():
+    by_user = pooled(forms.users, merged(forms.posts, list(concepts.values())))
+    has_used = by_user.sign()
+    posts = np.bincount(
+        forms.users[(forms.users >= 0) & (forms.posts.sum(axis=1) > 0)], minlength=by_user.shape[0]
+    )
+    counts = np.c_[has_used.sum(axis=0), by_user.sum(axis=0)].astype(int).tolist()
+    shares = (posts @ has_used / max(posts.sum(), 1)).tolist()  # of all posts, by a concept's users
+    for leader, (users, uses), share in zip(concepts, counts, shares, strict=True):
         tag = forms.spellings[leader][0]
         if _NOTE_TO_SELF.fullmatch(" ".join(forms.words[leader])):
             yield Merge(tag, "", status="noise", score=0.9, reason="a note to oneself")
             continue
-        users = {user for form in members for user in forms.users[form]}
-        if not 0 < len(users) < (min_users or _AGREEING_USERS):
+        if not 0 < users < (min_users or _AGREEING_USERS):
             continue
-        uses = sum(len(forms.users[form]) for form in members)
         # A rare tag has few users anyway, and so has any tag where few people do the tagging.
-        repeats = uses - len(users)
-        chance = (sum(map(posts.__getitem__, users)) / n_posts) ** repeats
-        if min_users or (uses >= _LEAST_USES * len(users) and chance < _CHANCE):
-            people = "1 user" if len(users) == 1 else f"{len(users)} users"
+        repeats = uses - users
+        if min_users or (uses >= _LEAST_USES * users and share**repeats < _CHANCE):
+            people = "1 user" if users == 1 else f"{users} users"
             reason = f"only {people}, on {uses:,} {'item' if uses == 1 else 'items'}"
-            score = repeats / (repeats + _LEAST_USES * len(users))
+            score = repeats / (repeats + _LEAST_USES * users)
             yield Merge(tag, "", status="noise", score=score, reason=reason)

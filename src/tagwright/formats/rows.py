@@ -77,11 +77,15 @@ class Rows:
 
     @classmethod
     def of_records(cls, records: list[dict[str, Any]], place: Place) -> Self:
+        def cells(name: str) -> list[Any]:
+            return list(map(dict.get, records, repeat(name)))
+
+        # It must not call itself: the cycle would keep the records while the collector is paused.
         def column(name: str) -> list[Any]:
             outer, _, inner = name.partition(".")
             if name in keys or not inner:
-                return list(map(dict.get, records, repeat(name)))
-            return [cell.get(inner) if isinstance(cell, dict) else None for cell in column(outer)]
+                return cells(name)
+            return [cell.get(inner) if isinstance(cell, dict) else None for cell in cells(outer)]
 
         keys = set[str]().union(*records)
         names = [*records[0], *sorted(keys.difference(records[0]), key=str)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 from operator import eq, itemgetter
+from sys import intern
 from typing import Any, Literal
 
 from tagwright.errors import InputError
@@ -52,7 +53,7 @@ class TagStyle:
             parts = [cell]
         if self.hashed:
             parts = [part.strip().removeprefix("#") for part in parts]
-        return tuple(filter(None, map(str.strip, parts)))
+        return _shared(filter(None, map(str.strip, parts)))
 
     def join(self, tags: Sequence[str]) -> str | list[str]:
         """The cell for these tags. Check it with `split`: a tag may hold the separator."""
@@ -69,7 +70,7 @@ class TagStyle:
         kinds = set(map(type, cells))
         if kinds <= {str, type(None)}:
             if self == _SPACED and kinds == {str}:
-                return list(map(tuple, map(str.split, cells)))
+                return list(map(_shared, map(str.split, cells)))
             return list(map(self._split_known, cells))
         if kinds <= {list, tuple} and (tags := _of_lists(cells)) is not None:
             return tags
@@ -167,6 +168,11 @@ def _most(verdicts: Iterable[Any]) -> bool:
     return counts[True] > counts[False]
 
 
+def _shared(tags: Iterable[str]) -> Tags:
+    """All uses of a tag share one string. Their own copies would be a sixth of a forum's memory."""
+    return tuple(map(intern, tags))
+
+
 def _of_lists(cells: list[Any]) -> list[Tags] | None:
     """The quick way, for lists of tags, or of objects alike, that need no tidying."""
     first = next(chain.from_iterable(cells), None)
@@ -174,7 +180,7 @@ def _of_lists(cells: list[Any]) -> list[Tags] | None:
         if isinstance(first, dict):
             name = itemgetter(next(key for key in _NAME_KEYS if key in first))
             cells = [map(name, cell) for cell in cells]
-        lists = list(map(tuple, cells))
+        lists = list(map(_shared, cells))
         tags = set().union(*lists)
         if "" not in tags and all(map(eq, tags, map(str.strip, tags))):
             return lists

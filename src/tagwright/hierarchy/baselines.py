@@ -4,7 +4,8 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.hierarchy.proposals import Proposals, Request
-from tagwright.hierarchy.usage import Matrix, Usage
+from tagwright.hierarchy.usage import Usage
+from tagwright.taggings import Matrix
 
 _INCLUDED = 0.8
 _LEAST_SUPPORT = 3  # posts

@@ -7,7 +7,8 @@ import numpy as np
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
-from tagwright.hierarchy.usage import Usage, numbered, pooled
+from tagwright.hierarchy.usage import Usage
+from tagwright.taggings import head_counts, pooled
 
 _MOST_PERIODS = 80
 _STRAYS = 0.001  # the share of dates at either end that may be mistakes, such as 1970
@@ -58,17 +59,13 @@ def history(usage: Usage) -> History:
 
 def _rises(usage: Usage, dated: Ints) -> Floats:
     """Counted in users where there are several, since one person's spree is no trend."""
-    seconds, users = usage.corpus.dates[dated], usage.corpus.users
+    seconds, users = usage.corpus.dates[dated], usage.users
     recent = seconds > np.quantile(seconds, 1 - _RECENT)
-    alone = len(set(users)) == 1
-
-    def adopters(rows: Ints) -> Floats:
-        people = numbered(row if alone or users[row] is None else users[row] for row in rows)
-        return np.asarray(pooled(people, usage.posts[rows]).sign().sum(axis=0), np.float64)
-
     if not recent.any():
         return np.zeros(len(usage))
-    early, late = adopters(dated[~recent]), adopters(dated[recent])
+    if not users.any():  # one user wrote everything
+        users = users - 1
+    early, late = (head_counts(users[r], usage.posts[r]) for r in (dated[~recent], dated[recent]))
     usual = (late.sum() + 1) / (early.sum() + late.sum() + 2)
     expected = (early + late) * usual
     surprise = (late - expected) / np.sqrt(expected * (1 - usual) + 1)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import chain
-from typing import Any, Self
+from itertools import compress
+from typing import Self
 
 import numpy as np
 
@@ -17,9 +17,17 @@ from tagwright.errors import InputError
 from tagwright.hierarchy.knowledge import kept_edges
 from tagwright.hierarchy.naming import Naming, spelling_key
 from tagwright.progress import log
+from tagwright.taggings import (
+    Matrix,
+    head_counts,
+    incidence,
+    merged,
+    pooled,
+    resource_numbers,
+    user_numbers,
+)
 from tagwright.vocabulary import Concept, Vocabulary, fold
 
-Matrix = Any  # a SciPy CSR array
 _USUAL_MIN_COUNT = 5
 _ENOUGH_TAGS = 100  # a collection with fewer common tags than this gets a lower minimum
 _USUAL_MIN_USERS = 3
@@ -36,6 +44,7 @@ class Usage:
     names: list[str]
     spellings: list[list[str]]  # the other ways in which people typed each tag
     posts: Matrix  # a one for each tag of each document
+    users: Ints  # of each document, or -1
     known: Ints  # rows of narrower and broader
 
     @classmethod
@@ -49,14 +58,16 @@ class Usage:
     ) -> Self:
         """The tags used widely enough, and any that are `wanted` or that `knowledge` keeps."""
         naming = Naming([knowledge] if isinstance(knowledge, Vocabulary) else knowledge)
-        keys, spellings = _count(corpus, naming)
-        uses = {key: counts.total() for key, counts in spellings.items()}
+        typed, as_typed = incidence(corpus.tags)
+        spellings, columns = _spellings(typed, corpus.uses @ as_typed, naming)
+        posts, users = merged(as_typed, list(columns.values())), user_numbers(corpus)
+        uses = dict(zip(columns, (corpus.uses @ posts).tolist(), strict=True))
         if not uses:
             raise InputError("No document has a tag. `tagwright inspect` shows what was read.")
         if min_count is None:
             min_count = min(_USUAL_MIN_COUNT, *sorted(uses.values())[-_ENOUGH_TAGS:])
         kept = {key for key, count in uses.items() if count >= min_count}
-        kept -= _personal(corpus.users, keys, kept, min_users)
+        kept -= _personal(users, posts, list(columns), kept, min_users)
         if not kept:
             raise InputError("No tag is used widely enough. Lower --min-count or --min-users.")
         unused = {key: name for tag in wanted for key, name in naming.meanings(tag).items()}
@@ -64,17 +75,17 @@ class Usage:
         unused |= concepts
         order = sorted(kept | set(unused), key=lambda key: (-uses.get(key, 0), key))
         numbers = {key: number for number, key in enumerate(order)}
-        typed = [[name for name, _ in spellings[key].most_common()] for key in order]
-        names = [own[0] if own else unused[key] for key, own in zip(order, typed, strict=True)]
-        rows = [sorted(numbers[key] for key in own if key in numbers) for own in keys]
+        written = [[name for name, _ in spellings[key].most_common()] for key in order]
+        names = [own[0] if own else unused[key] for key, own in zip(order, written, strict=True)]
         known = [(numbers[narrower], numbers[broader]) for narrower, broader in edges]
         return cls(
             corpus,
             naming,
             numbers,
             _distinct(names, order),
-            [own[1:] for own in typed],
-            sparse.from_lists(rows).to_scipy(len(order)),
+            [own[1:] for own in written],
+            merged(as_typed, [columns[key] for key in order]),
+            users,
             np.array(known, np.int64).reshape(-1, 2),
         )
 
@@ -117,12 +128,7 @@ class Usage:
 
     @cached_property
     def resource_numbers(self) -> Ints:
-        """The resource of each document. Several users' posts with one id are about one."""
-        corpus = self.corpus
-        return numbered(
-            row if user is None else (corpus.ids[row], corpus.titles[row], corpus.texts[row])
-            for row, user in enumerate(corpus.users)
-        )
+        return resource_numbers(self.corpus)
 
     @cached_property
     def resources(self) -> Matrix:
@@ -146,42 +152,28 @@ def edge_matrix(pairs: Ints, n_tags: int) -> Matrix:
     return sparse.from_pairs(pairs[:, 0], pairs[:, 1], (n_tags, n_tags)).to_scipy(n_tags).sign()
 
 
-def pooled(groups: Ints, rows: Matrix) -> Matrix:
-    """The sum of each group's rows."""
-    shape = groups.max(initial=0) + 1, len(groups)
-    return sparse.from_pairs(groups, np.arange(len(groups)), shape).to_scipy(len(groups)) @ rows
-
-
-def _count(corpus: Corpus, naming: Naming) -> tuple[list[list[str]], dict[str, Counter[str]]]:
-    """The keys of each document's tags, and each key's uses by spelling."""
-    keys = []
+def _spellings(
+    typed: list[str], uses: Floats, naming: Naming
+) -> tuple[dict[str, Counter[str]], dict[str, list[int]]]:
+    """Each key's uses by spelling, and the typed tags that stand for it."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for tags, uses in zip(corpus.tags, corpus.uses.tolist(), strict=True):
-        meant = dict(chain.from_iterable(naming.meanings(tag).items() for tag in tags))
-        for key, spelling in meant.items():
-            spellings[key][spelling] += uses
-        keys.append(list(meant))
-    return keys, spellings
+    columns = defaultdict(list)
+    for column, (tag, count) in enumerate(zip(typed, uses.tolist(), strict=True)):
+        for key, spelling in naming.meanings(tag).items():
+            spellings[key][spelling] += count
+            columns[key].append(column)
+    return spellings, columns
 
 
 def _personal(
-    users: list[str | None], keys: list[list[str]], among: set[str], min_users: int | None
+    users: Ints, posts: Matrix, keys: list[str], among: set[str], min_users: int | None
 ) -> set[str]:
-    """The tags that too few people agree on. A document without a user has one of its own."""
+    """The tags that too few people agree on."""
     if min_users is None:
-        min_users = _USUAL_MIN_USERS if len(set(users)) >= _CROWD else 1
-    people: dict[str, set[object]] = defaultdict(set)
-    for row, (user, own) in enumerate(zip(users, keys, strict=True)):
-        for key in own:
-            people[key].add(row if user is None else user)
-    if personal := {key for key in among if len(people[key]) < min_users}:
+        min_users = _USUAL_MIN_USERS if users.max() + 1 >= _CROWD else 1
+    if personal := among.intersection(compress(keys, head_counts(users, posts) < min_users)):
         log.info(f"Tags left out for having fewer than {min_users} users: {len(personal):,}.")
     return personal
-
-
-def numbered(things: Iterable[object]) -> Ints:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(thing, len(numbers)) for thing in things], np.int64)
 
 
 def _distinct(names: list[str], keys: list[str]) -> list[str]:

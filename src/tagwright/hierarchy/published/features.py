@@ -12,7 +12,8 @@ from tagwright.hierarchy.baselines import graph_centrality
 from tagwright.hierarchy.forest import best_of_each
 from tagwright.hierarchy.knowledge import links, reach
 from tagwright.hierarchy.proposals import Request
-from tagwright.hierarchy.usage import Matrix, Usage
+from tagwright.hierarchy.usage import Usage
+from tagwright.taggings import Matrix
 from tagwright.topics import Topics
 
 # Columns of `Features.of`.

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, diags_array
 
+from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats
-from tagwright.compute.table import KeyTable
+from tagwright.compute.threads import in_threads
 from tagwright.hierarchy.ranked.pairs import shares, standard, unit
-from tagwright.hierarchy.usage import Matrix, Usage, pooled
+from tagwright.hierarchy.usage import Usage
+from tagwright.taggings import Matrix, pooled
+from tagwright.text.phrases import Phrases
 from tagwright.text.stems import Lexicon
-from tagwright.text.words import split_words
+from tagwright.text.words import Words, split_words
 
 _N_TOPICS = 48
 _DOUBT = 2  # imagined uses without any company, so that one shared item proves little
@@ -79,28 +82,22 @@ def _topics(affinity: Matrix) -> Floats:
 
 
 def _mentions(usage: Usage, carried: Matrix, lexicon: Lexicon) -> Matrix:
-    """Resources by the tags whose words are all in their text.
+    """Resources by the tags that their text names.
 
     A mention is worth the share of such resources that carry the tag, which is little for `time`.
     """
-    table = KeyTable()
+    corpus, blocks = usage.corpus, []
 
-    def stems(titles: list[str], texts: list[str], learn: bool = False) -> Matrix:
-        words = split_words(titles, texts)
-        keys = lexicon.learn(words).astype(np.uint64) << np.uint64(8)
-        columns = table.add(keys) if learn else table.find(keys)
-        rows = np.repeat(np.arange(len(titles)), np.diff(words.starts))
-        found = rows[columns >= 0], columns[columns >= 0]
-        return csr_array((np.ones(len(found[0])), found), (len(titles), len(table))).sign()
+    def words_in(rows: slice) -> Words:
+        return split_words(corpus.titles[rows], corpus.texts[rows])
 
-    names = stems(usage.labels, [""] * len(usage), learn=True)
-    lengths, corpus, blocks = names.sum(axis=1), usage.corpus, []
-    for rows in corpus.batches():
-        found = csr_array(stems(corpus.titles[rows], corpus.texts[rows]) @ names.T)
-        found.data = (found.data == lengths[found.indices]).astype(np.float32)
-        found.eliminate_zeros()
-        blocks.append(found)
-    mentioned = pooled(usage.resource_numbers, vstack(blocks)).sign()
+    lexicon.learn(split_words(usage.labels, [""] * len(usage)))
+    phrases = Phrases.of([[label] for label in usage.labels], lexicon)
+    for words in in_threads(words_in, corpus.batches(), "Reading the texts"):
+        found = phrases.find(words, lexicon.learn(words))
+        ones = np.ones(len(found.tags), np.float32)
+        blocks.append(sparse.Sparse(found.starts, found.tags.copy(), ones))  # a view keeps its room
+    mentioned = pooled(usage.resource_numbers, sparse.stack(blocks).to_scipy(len(usage))).sign()
     return csr_array(
         mentioned * ((mentioned * carried).sum(axis=0) / (mentioned.sum(axis=0) + _DOUBT))
     )

@@ -10,7 +10,7 @@ import numpy as np
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
 from tagwright.hierarchy.ranked.pairs import at_best, cells, product_cells
-from tagwright.hierarchy.usage import Matrix, numbered
+from tagwright.taggings import Matrix, numbered
 
 _YEAR = re.compile(r"(?:1[89]|20)(\d)\d")
 _DECADE = re.compile(r"(?:1[89]|20)?(\d)0['’]?s")

@@ -15,7 +15,6 @@ from tagwright.hierarchy.ranked.names import Names
 from tagwright.hierarchy.ranked.pairs import (
     BARRED,
     as_matrix,
-    best_partners,
     cells,
     dots,
     product_cells,
@@ -24,7 +23,9 @@ from tagwright.hierarchy.ranked.pairs import (
     standard,
     unit,
 )
-from tagwright.hierarchy.usage import Matrix, Usage
+from tagwright.hierarchy.ranked.search import best_partners
+from tagwright.hierarchy.usage import Usage
+from tagwright.taggings import Matrix
 from tagwright.text.stems import Lexicon, detect_languages
 
 Evidence = dict[str, Floats]  # by name: a row for each tag, and a column for each candidate
@@ -73,26 +74,18 @@ class Portrait:
 
     def nearest(self, among: Ints) -> Matrix:
         """For each tag, weights on the most alike of the tags that `among` marks."""
-        vectors, barred = self.vectors, BARRED * ~among
-        best = best_partners(
-            lambda rows: vectors[rows] @ vectors.T + barred, len(vectors), _NEIGHBOURS
-        )
+        best = best_partners(self.vectors, BARRED * ~among, _NEIGHBOURS)
         return as_matrix(best.partners, softmax(best.scores / 0.2) * (best.scores > 0))
 
     def shortlist(self, known: Matrix) -> tuple[Ints, Ints]:
         """Each tag's candidates by a rough score, and which of them may be its parent."""
-        vectors, twins, n_tags = self.vectors, self.names.twins, len(self.usage)
+        twins, n_tags = self.names.twins, len(self.usage)
         n_children = known.sum(axis=0)
         appeal = 0.16 * self.height + 0.3 * np.log1p(n_children)
         appeal += BARRED * ((twins != np.arange(n_tags)) & (n_children == 0))
         links = self.company.confidence.sqrt() + self.names.contains + self.names.compounds / 2
         links = csr_array(links + (self.neighbours @ known).sqrt(), dtype=np.float32)
-        appeal = appeal.astype(np.float32)
-        best = best_partners(
-            lambda rows: vectors[rows] @ vectors.T + appeal + links[rows].toarray(),
-            n_tags,
-            _CANDIDATES,
-        )
+        best = best_partners(self.vectors, appeal, _CANDIDATES, links)
         return best.partners, (best.scores > BARRED / 2) & (twins[best.partners] != twins[:, None])
 
     def pair_evidence(self, parents: Ints) -> Evidence:

@@ -15,8 +15,9 @@ from tagwright.hierarchy.ranked.doubts import doubted
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
 from tagwright.hierarchy.ranked.pairs import as_matrix, at_best, cells, softmax
 from tagwright.hierarchy.ranked.reasons import explain
-from tagwright.hierarchy.usage import Matrix, Usage, edge_matrix
+from tagwright.hierarchy.usage import Usage, edge_matrix
 from tagwright.ranking import Ranker, fit_ranker
+from tagwright.taggings import Matrix
 
 # The first two choose among a tag's candidates. `trust` says how likely the choice is to be right.
 RANKERS = ("unaided", "aided", "trust")

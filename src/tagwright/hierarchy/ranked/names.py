@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Ints
-from tagwright.hierarchy.usage import Matrix, numbered
+from tagwright.taggings import Matrix, numbered
 from tagwright.text.stems import Lexicon
 from tagwright.text.words import split_words
 

@@ -3,39 +3,16 @@
 `partners` has a row of tag numbers for each tag, and each result has the same shape.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import kernel
-from tagwright.compute.rows import add_product, pick_best
 from tagwright.compute.sparse import Sparse
-from tagwright.compute.threads import in_threads, slices
-from tagwright.hierarchy.usage import Matrix
+from tagwright.taggings import Matrix
 
 BARRED = np.float32(-1e4)  # a score that loses to any other
-_BLOCK = 128
-
-
-class Best(NamedTuple):
-    partners: Ints
-    scores: Floats
-
-
-def best_partners(score_rows: Callable[[slice], Floats], n_tags: int, count: int) -> Best:
-    """Each tag's highest-scoring others, from a few rows of scores at a time."""
-
-    def block(rows: slice) -> tuple[Ints, Floats]:
-        scores = score_rows(rows).astype(np.float32, copy=False)
-        np.fill_diagonal(scores[:, rows], BARRED)
-        return _best(scores, min(count, n_tags))
-
-    blocks = in_threads(block, slices(n_tags, _BLOCK), "Comparing tags")
-    return Best(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
 def as_matrix(partners: Ints, values: Floats) -> Matrix:
@@ -45,13 +22,20 @@ def as_matrix(partners: Ints, values: Floats) -> Matrix:
 
 def cells(matrix: Matrix, partners: Ints) -> Floats:
     """`matrix[tag, partner]`"""
-    own = np.arange(len(partners))[:, None]
-    return product_cells(as_matrix(own, np.ones(own.shape)), matrix, partners)
+    return _cells(sparse.from_scipy(matrix), partners)
 
 
 def product_cells(left: Matrix, right: Matrix, partners: Ints) -> Floats:
-    """`(left @ right)[tag, partner]`"""
-    return _product_cells(sparse.from_scipy(left), sparse.from_scipy(right), partners)
+    """`(left @ right)[tag, partner]`
+
+    A whole row of the product is nearly dense for any tag beside a popular one, so only the wanted
+    cells are summed, a partner at a time.
+    """
+    shape = len(partners), partners.size
+    places = sparse.from_pairs(partners.ravel(), np.arange(partners.size, dtype=np.int32), shape)
+    rows, columns = sparse.from_scipy(left), sparse.from_scipy(right.T)
+    found = _product_cells(rows, columns, places, np.zeros(right.shape[0], np.float32))
+    return found.reshape(partners.shape)
 
 
 def dots(left: Floats, right: Floats, partners: Ints) -> Floats:
@@ -87,25 +71,36 @@ def standard(values: Floats) -> Floats:
 
 
 @kernel
-def _best(scores: Floats, count: int) -> tuple[Ints, Floats]:
-    best = np.empty((len(scores), count), np.int32)
-    best_scores = np.empty((len(scores), count), np.float32)
-    for row in range(len(scores)):
-        pick_best(scores[row], best[row], best_scores[row])
-    return best, best_scores
+def _cells(matrix: Sparse, partners: Ints) -> Floats:
+    found, row = np.empty(partners.shape, np.float32), np.zeros(len(partners), np.float32)
+    for tag in range(len(partners)):
+        _spread(matrix, tag, row, 1)
+        for slot in range(partners.shape[1]):
+            found[tag, slot] = row[partners[tag, slot]]
+        _spread(matrix, tag, row, 0)
+    return found
 
 
 @kernel
-def _product_cells(left: Sparse, right: Sparse, partners: Ints) -> Floats:
-    found = np.empty(partners.shape, np.float32)
-    totals = np.zeros(len(partners), np.float32)  # only the partners' are ever read
-    for tag in range(len(partners)):
-        for partner in partners[tag]:
-            totals[partner] = 0
-        add_product(left, tag, right, totals)
-        for slot in range(partners.shape[1]):
-            found[tag, slot] = totals[partners[tag, slot]]
+def _product_cells(left: Sparse, columns: Sparse, places: Sparse, column: Floats) -> Floats:
+    """`places` has a row for each partner, of the cells that it is in. `column` holds zeros."""
+    found = np.empty(len(places.columns), np.float32)
+    width = len(found) // (len(left.starts) - 1)
+    for partner in range(len(places.starts) - 1):
+        _spread(columns, partner, column, 1)
+        for cell in places.columns[places.starts[partner] : places.starts[partner + 1]]:
+            tag, total = cell // width, np.float32(0)
+            for i in range(np.uint64(left.starts[tag]), np.uint64(left.starts[tag + 1])):
+                total += left.values[i] * column[left.columns[i]]
+            found[cell] = total
+        _spread(columns, partner, column, 0)
     return found
+
+
+@kernel
+def _spread(matrix: Sparse, row: int, dense: Floats, factor: int) -> None:
+    for i in range(matrix.starts[row], matrix.starts[row + 1]):
+        dense[matrix.columns[i]] = factor * matrix.values[i]
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from tagwright.compute.arrays import Ints
 from tagwright.hierarchy.ranked.evidence import Portrait
-from tagwright.hierarchy.usage import Matrix
+from tagwright.taggings import Matrix
 
 _CLOSE = 0.3  # the cosine from which two vectors are worth a mention
 
@@ -13,7 +14,7 @@ def explain(portrait: Portrait, known: Matrix, child: int, parent: int) -> str:
     reasons = []
     if parent in _row(names.contains, child) or parent in _row(names.compounds, child):
         reasons.append("named after it")
-    if shared := len(np.intersect1d(_row(usage.carriers, child), _row(usage.carriers, parent))):
+    if shared := _n_shared(_row(usage.carriers, child), _row(usage.carriers, parent)):
         reasons.append(f"together on {shared:,} of {company.items[child]:,.0f} items")
     elif parent in _row(company.together, child):
         reasons.append("named in its texts")
@@ -28,5 +29,10 @@ def explain(portrait: Portrait, known: Matrix, child: int, parent: int) -> str:
     return "; ".join(reasons) or "the best of weak candidates"
 
 
-def _row(matrix: Matrix, row: int) -> Matrix:
-    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+def _n_shared(few: Ints, many: Ints) -> int:
+    """Both are sorted. Searching spares reading a popular parent's items for each child."""
+    return int((many.searchsorted(few, "right") - many.searchsorted(few)).sum())
+
+
+def _row(matrix: Matrix, row: int) -> Ints:
+    return np.asarray(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])

@@ -11,8 +11,9 @@ from tagwright.encoders import Encoder
 from tagwright.hierarchy.ranked.choice import fit_choice
 from tagwright.hierarchy.ranked.evidence import Evidence, Portrait
 from tagwright.hierarchy.ranked.method import TRUST_INPUTS, Contest
-from tagwright.hierarchy.usage import Matrix, Usage, edge_matrix
+from tagwright.hierarchy.usage import Usage, edge_matrix
 from tagwright.ranking import Ranker, fit_ranker
+from tagwright.taggings import Matrix
 from tagwright.vocabulary import Vocabulary
 
 _ANCHOR = 0.03
