@@ -1,11 +1,12 @@
 """Make a corpus of any size by mixing real documents.
 
-mixing.py OUTPUT.jsonl N_DOCUMENTS DATA... [--seed N]
+mixing.py OUTPUT.jsonl N_DOCUMENTS DATA... [--seed N] [--first-community N]
 
 Each document joins the opening of one real document to the ending of another that shares a tag.
 It is then dealt to a community, which spells some of the rarer words in a way of its own, in
 texts and tags alike. Communities are founded ever more slowly, so that the numbers of words and
 tags grow as on a real site. A small corpus is the start of a larger one with the same seed.
+--first-community is the number of documents before a second is founded: fewer give more tags.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from tagwright.files import replacing
 
 COMMON_WORDS = 300  # spelt alike by everyone
 RESPELT = 0.3  # the share of the other words that a community respells
-FIRST_COMMUNITY, GROWTH = 3500, 0.62  # documents, and the exponent of Heaps' law
+GROWTH = 0.62  # of the number of communities: the exponent of Heaps' law
 LETTER_GROUPS = ("aeiou", "bcdfghklmnprtvw")  # without s, so that plurals stay plurals
 UNNAMED_TAG_KEPT = 0.35  # for a tag of only one of the two sources
 START, SECONDS_APART = 1_300_000_000, 400
@@ -98,7 +99,7 @@ class Community:
         return {"title": title, "text": text, "tags": list(dict.fromkeys(tags))}
 
 
-def mix(corpus, n_documents, seed):
+def mix(corpus, n_documents, first_community, seed):
     rng, language = random.Random(seed), Language(corpus)
     sources = [
         Source(language.encode(d.title), language.encode(d.text), list(d.tags))
@@ -111,7 +112,7 @@ def mix(corpus, n_documents, seed):
             carrying[tag].append(source)
     communities = [Community(language, 0, rng)]
     for n in range(1, n_documents + 1):
-        if len(communities) < (n / FIRST_COMMUNITY) ** GROWTH:
+        if len(communities) < (n / first_community) ** GROWTH:
             communities.append(Community(language, RESPELT, rng))
         home = int(len(communities) * rng.random() ** 1.5)  # the older ones are larger
         subject = rng.choice((first := rng.choice(sources)).tags)
@@ -128,11 +129,12 @@ def main():
     parser.add_argument("n_documents", type=int)
     parser.add_argument("data", nargs="+")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--first-community", type=int, default=3500)
     arguments = parser.parse_args()
     corpus = tagwright.read(*arguments.data)
+    documents = mix(corpus, arguments.n_documents, arguments.first_community, arguments.seed)
     with replacing(arguments.output) as file:
-        for document in mix(corpus, arguments.n_documents, arguments.seed):
-            file.write(msgspec.json.encode(document) + b"\n")
+        file.writelines(msgspec.json.encode(document) + b"\n" for document in documents)
 
 
 if __name__ == "__main__":

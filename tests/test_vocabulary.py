@@ -91,7 +91,7 @@ def test_ignored_tags_are_left_out_of_training_and_evaluation():
 
 def test_a_mistyped_status_is_refused_rather_than_taking_effect(tmp_path):
     (tmp_path / "tree.tsv").write_text("narrower\tbroader\tstatus\nrye\tchess\trejcted\n")
-    with pytest.raises(tagwright.InputError, match="row of 'rye': 'rejcted' is not a status"):
+    with pytest.raises(tagwright.InputError, match="line 2: 'rejcted' is not a status"):
         tagwright.read_vocabulary(tmp_path / "tree.tsv")
 
 

@@ -64,9 +64,7 @@ def propose(
     min_users: int | None = None,
 ) -> list[Merge]:
     """The rows in the order of the file: by status, then the surest first."""
-    chosen = from_merges(
-        {"variant": row.variant, "tag": row.tag} for row in decisions if row.status == "merge"
-    )
+    chosen = from_merges(row for row in decisions if row.status == "merge")
     apart = list(_kept_apart(decisions, chosen))
     forms = Forms.of(corpus, apart)
     contexts = Contexts.of(corpus, forms)

@@ -19,6 +19,7 @@ from msgspec.structs import replace
 
 from tagwright.errors import InputError
 from tagwright.files import PathLike, replacing
+from tagwright.formats.grid import is_blank
 from tagwright.formats.sources import open_text
 from tagwright.formats.spreadsheet import guard, unguard
 from tagwright.vocabulary import Vocabulary, fold
@@ -145,26 +146,20 @@ def write_rows(kind: type[Row], path: PathLike, rows: Sequence[Row]) -> None:
         file.write(msgspec.json.encode([(*row.pair, row.decided) for row in rows]))
 
 
-def from_merges(rows: Iterable[dict[str, str]], name: str = "The merges") -> Vocabulary:
+def from_merges(rows: Iterable[Merge]) -> Vocabulary:
     """Only `merge` and `split` rows take effect."""
     rewrites: dict[str, tuple[str, ...]] = {}
     for row in rows:
-        variant, tag = unguard(row["variant"]).strip(), unguard(row["tag"]).strip()
-        status = _status(Merge, row.get("status", "merge").strip(), f"{name}, row of {variant!r}")
-        if variant and tag and status in ("merge", "split"):
-            rewrites[variant] = (*rewrites.get(variant, ()), tag)
+        if all(row.pair) and row.status in ("merge", "split"):
+            rewrites[row.variant] = (*rewrites.get(row.variant, ()), row.tag)
     return Vocabulary(rewrites=rewrites)
 
 
-def from_tree(rows: Iterable[dict[str, str]], name: str) -> Vocabulary:
+def from_edges(rows: Iterable[Edge]) -> Vocabulary:
     """Every edge takes effect unless it is `rejected`."""
-    edges = [
-        (unguard(row["narrower"]).strip(), unguard(row["broader"]).strip())
-        for row in rows
-        if _status(Edge, row.get("status", "").strip(), f"{name}, row of {row['narrower']!r}")
-        != "rejected"
-    ]
-    return Vocabulary(edges=[edge for edge in edges if all(edge)])
+    return Vocabulary(
+        edges=[row.pair for row in rows if all(row.pair) and row.status != row.REFUSAL]
+    )
 
 
 def _parse(kind: type[Kind], path: Path) -> list[Kind]:
@@ -172,24 +167,29 @@ def _parse(kind: type[Kind], path: Path) -> list[Kind]:
         lines = list(file)
         heading = next((line for line in lines if line.strip()), "")
         reader = csv.reader(lines, delimiter=max("\t,;", key=heading.count))
-        records = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-    if not records:
-        return []
-    names = [unguard(name).strip() for name in records[0][1]]
+        records = [(reader.line_num, cells) for cells in reader if not is_blank(cells)]
+    return parse_rows(kind, records[0][1], records[1:], str(path)) if records else []
+
+
+def parse_rows(
+    kind: type[Kind], header: list[str], records: list[tuple[int, list[str]]], path: str
+) -> list[Kind]:
+    """Each record is the number of its line, and its cells."""
+    names = [unguard(name).strip() for name in header]
     names = [name.lower() if name.lower() in kind.COLUMNS else name for name in names]
     if not set(kind.COLUMNS[:2]).issubset(names):
         raise InputError(
             f"{path} lacks the columns {' and '.join(kind.COLUMNS[:2])}, so it was left alone. "
             "Restore its first line, or choose another file."
         )
-    names += [""] * (max(len(cells) for _, cells in records) - len(names))
+    names += [""] * (max((len(cells) for _, cells in records), default=0) - len(names))
     names = [
         name if name and name not in names[:n] else f"column {n + 1}"
         for n, name in enumerate(names)
     ]
     return [
         _row(kind, dict(zip(names, cells, strict=False)), f"{path}, line {line}", "status" in names)
-        for line, cells in records[1:]
+        for line, cells in records
     ]
 
 
@@ -198,7 +198,7 @@ def _row(kind: type[Kind], cells: dict[str, str], place: str, has_status: bool) 
     score = None
     with suppress(ValueError):
         score = float(cells.get("score", "").replace(",", "."))
-    bare_merge = kind is Merge and not has_status  # as `from_merges` reads it
+    bare_merge = kind is Merge and not has_status
     row = kind(
         *(cells.get(column, "") for column in kind.COLUMNS[:2]),
         status="merge" if bare_merge else _status(kind, cells.get("status", ""), place),

@@ -12,8 +12,13 @@ from tagwright.formats.lines import LABEL, read_fasttext, read_lines
 from tagwright.formats.rows import NoDocumentsError, Reading, Runs, VocabularyGivenError
 from tagwright.formats.sources import Source, decoding, head_text, read_whole
 
-RDF_SUFFIXES = (".ttl", ".rdf", ".owl", ".nt", ".n3", ".skos")
+_RDF_SUFFIXES = (".ttl", ".rdf", ".owl", ".nt", ".n3", ".skos")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_RDF = re.compile(
+    r"^\s*(@prefix|@base|PREFIX)\s[^<\n]*<"
+    r"|\A\s*(<rdf:RDF\s|<\S+>[ \t]+(a|<\S+>)[ \t]+\S.*[.;]\s*$)",
+    re.MULTILINE,
+)
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
 
 
@@ -60,6 +65,12 @@ def seekable(source: Source, file: io.BufferedReader) -> Iterator[IO[bytes]]:
     yield io.BytesIO(read_whole(file, source.name))
 
 
+def is_rdf(head: str, suffix: str) -> bool:
+    """For a file that is known to be a vocabulary, so that any XML must be RDF."""
+    is_xml = suffix == ".xml" or head.lstrip().startswith(("<?xml", "<!DOCTYPE"))
+    return is_xml or suffix in _RDF_SUFFIXES or bool(_RDF.search(head[:4000]))
+
+
 def _text_format(head: str, suffix: str, reading: Reading) -> str:
     start = head.lstrip()[:4000]
     if not start:
@@ -69,7 +80,7 @@ def _text_format(head: str, suffix: str, reading: Reading) -> str:
         raise NoDocumentsError(
             f"{reading.name} is in no format that can be read. Convert it to CSV or JSON Lines."
         )
-    if suffix in RDF_SUFFIXES or re.match(r"@prefix\s", start):
+    if suffix in _RDF_SUFFIXES or _RDF.match(start):
         raise VocabularyGivenError(reading.name)
     if suffix == ".xml" or re.match(r"<(\?xml|!DOCTYPE|posts|(\w+:)?(collection|record))\b", start):
         return "xml"

@@ -80,7 +80,7 @@ class _Walk:
         done = 0
         for reading, batch in chain.from_iterable(map(self._anything, data)):
             if len(batch):
-                yield reading, numbered(batch, done + 1)
+                yield reading, with_ids(batch, done + 1)
                 done += len(batch)
 
     def _start(self, name: str) -> Reading:
@@ -148,7 +148,7 @@ class _Walk:
                 yield reading, gather_posts(chain([batch], batches)) if reading.is_log else batch
 
 
-def numbered(batch: Corpus, first: int) -> Corpus:
+def with_ids(batch: Corpus, first: int) -> Corpus:
     """Give a document without an id its position."""
     if not any(batch.ids):
         return replace(batch, ids=list(map(str, range(first, first + len(batch)))))

@@ -8,8 +8,8 @@ import yaml
 from yaml import CBaseLoader, MappingNode, Node, ScalarNode, SequenceNode
 
 from tagwright.errors import InputError
+from tagwright.formats.limits import NESTING
 
-MAX_NESTING = 500
 _TAG_KEYS = ("tags", "tag")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _OPENING = re.compile(r"[\s\ufeff]*(?<![ \t])(---|\+\+\+)[ \t]*(?:\r\n|\r|\n)")
@@ -117,7 +117,7 @@ def _compose(source: str, start: int, end: int) -> list[tuple[str, Node, int]] |
     """Each key with its value and the place that its marks count from. None for mere prose."""
     text = source[start:end].lstrip("\ufeff")  # which the parser's marks would not count
     start = end - len(text)
-    if len(text) > MAX_NESTING:
+    if len(text) > NESTING:
         _check_nesting(text)
     root = CBaseLoader(text).get_single_node()
     if not isinstance(root, MappingNode):
@@ -127,14 +127,14 @@ def _compose(source: str, start: int, end: int) -> list[tuple[str, Node, int]] |
 
 def _check_nesting(text: str) -> None:
     """The parser recurses in C, where running out of stack would end the process."""
-    if sum(map(text.count, "[{-?:")) <= MAX_NESTING:
+    if sum(map(text.count, "[{-?:")) <= NESTING:
         return
     depth = 0
     for event in yaml.parse(text, CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING:
-            raise InputError(f"the front matter is nested over {MAX_NESTING:,} deep. Flatten it.")
+        if depth > NESTING:
+            raise InputError(f"the front matter is nested over {NESTING:,} deep. Flatten it.")
 
 
 def _yaml_text(node: Node) -> str:

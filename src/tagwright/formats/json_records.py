@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, with the replies of GitHub, Stack Exchange and Discourse."""
+"""Parsing JSON and JSON Lines, as a stream wherever that is possible."""
 
 import io
 import json
@@ -13,19 +13,17 @@ from typing import Any, NamedTuple, Self, TextIO
 import msgspec
 
 from tagwright.formats import limits
-from tagwright.formats.columns import header_score
+from tagwright.formats.json_shapes import Record, are_documents, recognise, records_in
 from tagwright.formats.lines import filled_line, filled_lines, text_blocks
 from tagwright.formats.rows import Place, Reading, Rows, Runs, counting, run_sizes, runs_of
 from tagwright.formats.sources import decoding, read_whole
 
-Record = dict[str, Any]
 # Decimal keeps the tag 1.10 as it was typed.
 _STRICT = msgspec.json.Decoder(float_hook=Decimal)
 # Python's own parser is slower, but takes NaN and half an emoji, which real exports hold.
 _LENIENT = json.JSONDecoder(parse_float=Decimal, strict=False)
 _BETWEEN = re.compile(r"[\s\ufeff]*")
 _LIST_OF_OBJECTS = re.compile(rb'\s*\[\s*(\{\s*"[^"]*")')
-_ENVELOPES = ("items", "data", "documents", "records", "results", "issues", "posts", "topics")
 
 
 def is_one_per_line(head: str) -> bool:
@@ -34,17 +32,17 @@ def is_one_per_line(head: str) -> bool:
 
 
 def read_json_lines(file: TextIO, reading: Reading) -> Runs:
-    reading.format, shape = "JSON Lines", None
+    reading.format, decoder = "JSON Lines", None
     for block, first in text_blocks(file, reading):
         place = partial(filled_line, block, first)
-        if shape and (rows := shape.read(block, place)):
+        if decoder and (rows := decoder.read(block, place)):
             yield rows
         elif rows := _read_any_lines(block, place, reading):
             yield rows
-            shape = _Shape.of(reading)
+            decoder = _LineDecoder.of(reading)
 
 
-class _Shape(NamedTuple):
+class _LineDecoder(NamedTuple):
     """Decodes lines like those already seen straight into columns, which is twice as quick."""
 
     fields: dict[str, str]  # each column's attribute
@@ -82,17 +80,17 @@ def _read_any_lines(block: str, place: Place, reading: Reading) -> Rows | None:
         values = _STRICT.decode_lines(block)
     except (ValueError, RecursionError):
         values = []
-    if not _are_documents(values, reading):
+    if not are_documents(values, reading):
         owners, values = [], []
         for row, line in enumerate(filled_lines(block)):
             where = partial(_within_line, place, row)
-            own = _records(_parse(line, where, reading), where, reading)
+            own = records_in(_parse(line, where, reading), where, reading)
             owners += [row] * len(own)
             values += own
         place = partial(_of_owner, place, owners)
     if not values:
         return None
-    _recognise(values[0], reading)
+    recognise(values[0], reading)
     return Rows.of_records(values, place)
 
 
@@ -107,7 +105,7 @@ def _of_owner(place: Place, owners: list[int], record: int) -> str:
 def read_json(file: io.BufferedReader, reading: Reading) -> Runs:
     reading.format, done = "JSON", 0
     for records in _json_runs(file, reading):
-        _recognise(records[0], reading)
+        recognise(records[0], reading)
         yield Rows.of_records(records, counting("record", done + 1))
         done += len(records)
 
@@ -122,7 +120,7 @@ def _json_runs(file: io.BufferedReader, reading: Reading) -> Iterator[list[Recor
                 break
             data += block
             values, end = _leading_objects(data, opening[1])
-            if values and _are_documents(values, reading):
+            if values and are_documents(values, reading):
                 yield values
                 line += data.count(b"\n", 0, end)
                 data = b"[" + data[end:]
@@ -134,7 +132,7 @@ def _json_runs(file: io.BufferedReader, reading: Reading) -> Iterator[list[Recor
         with decoding(io.BufferedReader(io.BytesIO(data)), reading.name, encoding) as text:
             values = _parse(text.read(), place, reading)
     del data
-    records = _records(values, place, reading)
+    records = records_in(values, place, reading)
     yield from map(records.__getitem__, runs_of(len(records)))
 
 
@@ -173,92 +171,3 @@ def _parse(text: str, line: Place, reading: Reading) -> list[Any]:
     except (ValueError, ArithmeticError):
         raise reading.error(line(0), "a number is too long. Put it in quotes.") from None
     return values
-
-
-def _records(values: list[Any], line: Place, reading: Reading, depth: int = 0) -> list[Record]:
-    """The documents among some values, taken out of any lists and replies around them."""
-    if depth > limits.NESTING:
-        raise reading.error(line(0), limits.TOO_DEEP.format(limits.NESTING))
-    if _are_documents(values, reading):
-        return values
-    records = []
-    for value in values:
-        if isinstance(value, dict) and (inside := _unwrap(value, reading)) is not None:
-            value = inside
-        if isinstance(value, list):
-            records += _records(value, line, reading, depth + 1)
-        elif isinstance(value, dict):
-            records.append(value)
-        elif isinstance(value, str) and depth == 1:
-            records.append({"text": value})
-        elif value is not None:
-            raise reading.error(
-                line(0),
-                f'{str(value)[:40]!r} is not a document. Expected objects like {{"text": "...", '
-                '"tags": ["bread", "baking"]}.',
-            )
-    return records
-
-
-def _are_documents(values: list[Any], reading: Reading) -> bool:
-    return set(map(type, values)) == {dict} and _unwrap(values[0], reading) is None
-
-
-def _unwrap(value: Record, reading: Reading) -> list[Any] | None:
-    """What an object holds, unless it is a document itself."""
-    if isinstance(value.get("post_stream"), dict):
-        reading.format, reading.markup = "Discourse topics", reading.markup or "html"
-        return [_discourse_topic(value)]
-    if isinstance(value.get("topic_list"), dict):
-        reading.format = "Discourse topics"
-        return [value["topic_list"].get("topics")]
-    lists = [key for key, cell in value.items() if _is_records(cell)]
-    has_text = any(isinstance(value.get(key), str) for key in ("text", "body", "content"))
-    for key in _ENVELOPES:
-        if (key in lists or value.get(key) == []) and not has_text:
-            return [value[key]]
-    if len(value) > 1 and all(type(cell) is int for cell in value.values()) and "id" not in value:
-        return [{"tag": tag, "count": count} for tag, count in value.items()]
-    if header_score(list(value)[:200], reading.options) or "metadata" in value:
-        return _of_columns(value)
-    return [max((value[key] for key in lists), key=len)] if lists else _of_keys(value)
-
-
-def _of_columns(value: Record) -> list[Record] | None:
-    """The rows of a frame, as pandas and the like save it."""
-    columns = list(value.values())
-    if len(columns) > 1 and all(isinstance(cells, dict) and "0" in cells for cells in columns):
-        return [{name: cells.get(row) for name, cells in value.items()} for row in columns[0]]
-    are_lists = len(columns) > 1 and all(isinstance(cells, list) for cells in columns)
-    if are_lists and len(set(map(len, columns))) == 1:
-        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
-    return None
-
-
-def _of_keys(value: Record) -> list[Record] | None:
-    """Documents by their ids."""
-    if len(value) > 1 and all(isinstance(cell, dict) for cell in value.values()):
-        return [{"id": key} | cell for key, cell in value.items()]
-    return None
-
-
-def _is_records(cell: Any) -> bool:
-    return isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict)
-
-
-def _discourse_topic(topic: Record) -> Record:
-    """Only the opening post counts: it is all there is when tags are chosen."""
-    posts = topic["post_stream"].get("posts")
-    post = posts[0] if _is_records(posts) else {}
-    record = {key: topic.get(key) for key in ("id", "title", "tags", "created_at")}
-    return record | {key: post.get(key) for key in ("cooked", "username")}
-
-
-def _recognise(record: Record, reading: Reading) -> None:
-    labels = record.get("labels")
-    if record.keys() >= {"question_id", "title"} and record.keys() & {"link", "is_answered"}:
-        reading.format = "Stack Exchange API reply"
-    elif (record.keys() >= {"number", "title"} and record.keys() & {"body", "labels"}) or (
-        isinstance(labels, list) and _is_records(labels) and "color" in labels[0]
-    ):
-        reading.format, reading.markup = "GitHub issues", reading.markup or "markdown"

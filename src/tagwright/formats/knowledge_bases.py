@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -11,8 +11,9 @@ from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.formats.decisions import Edge, read_rows
 from tagwright.formats.delimited import find_dialect
-from tagwright.formats.detection import RDF_SUFFIXES
-from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text, read_whole
+from tagwright.formats.detection import is_rdf
+from tagwright.formats.grid import TOP_ROWS, concept_column, is_blank
+from tagwright.formats.sources import HEAD, display_name, format_suffix, open_text
 from tagwright.formats.spreadsheet import unguard
 from tagwright.formats.vocabularies import read_vocabulary
 from tagwright.progress import log
@@ -23,7 +24,6 @@ _BROADER = "broader parent hypernym".split()
 _EITHER = "tag name term concept category topic".split()  # whichever end the other is not
 _OWN_FILES = {"variant", "tag"}, {"narrower", "broader"}
 _ID = re.compile(r"<[^<>\s]+>|\w+://\S+|\w+:\S*\d\S*")
-_RDF = re.compile(r"\s*(#.*\s+)*(@prefix\s|@base\s|PREFIX\s|<\?xml|<rdf:|<\S+>\s+(a|<\S+>)\s+\S)")
 _LEAST_STRENGTH = 5  # of an edge of Microsoft Concept Graph, as published
 _FEWEST_TO_TURN = 5  # tags; fewer may well be the parents of one
 
@@ -34,12 +34,8 @@ def read_knowledge(path: PathLike, language: str | None = None) -> Vocabulary:
     name = display_name(path)
     with open_text(path) as file:
         head = file.read(HEAD) + file.readline()
-        if "rdf:about" in head and ' lang="' in head:
-            from tagwright.formats.skos import read_skos
-
-            return read_skos(_mended_ccs(head + read_whole(file, name)), name, language)
-        is_rdf = format_suffix(path) in (*RDF_SUFFIXES, ".xml") or _RDF.match(head)
-        edges = None if is_rdf or not head.strip() else _table_edges(head, file, name)
+        is_table = head.strip() and not is_rdf(head, format_suffix(path))
+        edges = _table_edges(head, file, name) if is_table else None
     return read_vocabulary(path, language=language) if edges is None else Vocabulary(edges=edges)
 
 
@@ -50,18 +46,12 @@ def tree_rows(path: PathLike) -> list[Edge] | None:
     return read_rows(Edge, path) if {"narrower", "broader", "status"} <= words else None
 
 
-def _mended_ccs(text: str) -> str:
-    """ACM's file writes `lang` for `xml:lang`, and a concept's id as each of the paths to it."""
-    text = re.sub(r'(<skos:\w+) lang="', r'\1 xml:lang="', text)
-    return re.sub(r'(rdf:(?:about|resource)=")(?:\d{8}\.)+(?=\d{8}")', r"\1", text)
-
-
 def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | None:
     """None for a table that is one of the vocabulary files."""
-    reader = find_dialect(head, {})[0].reader(chain(io.StringIO(head, newline=""), rest))
-    rows: Iterator[list[str]] = (
-        [unguard(cell).strip() for cell in row] for row in reader if "".join(row).strip()
-    )
+    dialect, _ = find_dialect(head, {})
+    top = list(islice(_filled(dialect.reader(io.StringIO(head, newline=""), False)), TOP_ROWS))
+    reader = dialect.reader(chain(io.StringIO(head, newline=""), rest))
+    rows = _filled(reader)
     first = next(rows, [""])
     header = [cell.lower() for cell in first]
     if "uri" in header or any(set(header) >= own for own in _OWN_FILES):
@@ -69,7 +59,7 @@ def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | 
     if ends := _named_columns(header):
         pairs = (tuple([*row, *[""] * len(header)][column] for column in ends) for row in rows)
         return [(narrower, broader) for narrower, broader in pairs if narrower and broader]
-    if _ID.fullmatch(first[0]) and not _ID.fullmatch([*first, ""][1]):
+    if concept_column(top) or (_ID.fullmatch(first[0]) and not _ID.fullmatch([*first, ""][1])):
         return None  # Annif's ids and labels
     is_concept_graph, edges = len(first) == 3 and first[2].isdecimal(), []
     for row in chain([first], rows):
@@ -83,6 +73,10 @@ def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | 
     if not edges and not is_concept_graph:
         raise _unreadable(name)
     return edges if is_concept_graph else _narrower_first(edges, name)
+
+
+def _filled(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    return ([unguard(cell).strip() for cell in row] for row in rows if not is_blank(row))
 
 
 def _narrower_first(edges: list[tuple[str, str]], name: str) -> list[tuple[str, str]]:

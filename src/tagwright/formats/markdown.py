@@ -14,8 +14,6 @@ from tagwright.errors import InputError
 from tagwright.formats.applied import digest, find_record, read_record, real_path, unconfirmed
 from tagwright.formats.front_matter import FrontMatter, find_front_matter
 from tagwright.formats.hashtags import Hashtag, between, find_hashtags
-from tagwright.formats.hashtags import take_hashtags as take_hashtags
-from tagwright.formats.markdown_body import markdown_text as markdown_text
 from tagwright.formats.markdown_body import read_body
 from tagwright.vocabulary import fold
 

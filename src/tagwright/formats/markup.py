@@ -35,7 +35,7 @@ def find_markup(texts: list[str]) -> str | None:
 def converter(markup: str | None) -> Callable[[str], str]:
     """What turns a cell of such a column into its text."""
     if markup == "markdown":
-        from tagwright.formats.markdown import markdown_text
+        from tagwright.formats.markdown_body import markdown_text
 
         return markdown_text
     return _of_html_column if markup == "html" else _of_plain_column

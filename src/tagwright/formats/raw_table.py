@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from tagwright.corpus import Corpus
 from tagwright.formats.detection import read_rows
-from tagwright.formats.documents import numbered
+from tagwright.formats.documents import with_ids
 from tagwright.formats.options import ReadOptions, check_options
 from tagwright.formats.rows import Reading, Rows
 from tagwright.formats.sources import Source
@@ -37,7 +37,7 @@ def load_table(path: Path, **options: Unpack[ReadOptions]) -> RawTable:
             batches.append(interpreter.documents(run))
             positions += [len(rows) + row for row in interpreter.kept]
             rows += run.records() if run.records else _records(run)
-    return RawTable(reading, rows, numbered(Corpus.join(batches), 1), positions)
+    return RawTable(reading, rows, with_ids(Corpus.join(batches), 1), positions)
 
 
 def _records(run: Rows) -> list[dict[str, Any]]:

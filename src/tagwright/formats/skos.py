@@ -66,7 +66,7 @@ def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:
     """Subjects and objects by predicate."""
     syntax = rdf.RdfFormat.TURTLE
     if _XML.match(text.lstrip()):
-        syntax, text = rdf.RdfFormat.RDF_XML, _checked_xml(text.lstrip(), name)
+        syntax, text = rdf.RdfFormat.RDF_XML, _checked_xml(_mended_ccs(text.lstrip()), name)
     facts = defaultdict(list)
     try:
         for subject, predicate, value, _ in rdf.parse(text, syntax, lenient=True):
@@ -75,6 +75,14 @@ def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:
     except SyntaxError as error:
         raise InputError(f"{name} is not valid {syntax.name}: {error.msg}.") from None
     return facts
+
+
+def _mended_ccs(text: str) -> str:
+    """ACM's file writes `lang` for `xml:lang`, and a concept's id as each of the paths to it."""
+    if ' lang="' not in text:
+        return text
+    text = re.sub(r'(<skos:\w+) lang="', r'\1 xml:lang="', text)
+    return re.sub(r'(rdf:(?:about|resource)=")(?:\d{8}\.)+(?=\d{8}")', r"\1", text)
 
 
 def _checked_xml(text: str, name: str) -> str:

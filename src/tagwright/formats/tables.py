@@ -17,6 +17,7 @@ from tagwright.formats import limits
 from tagwright.formats.applied import confirmed_tags
 from tagwright.formats.columns import find_columns, names_one_tag, plain
 from tagwright.formats.dates import DateColumn
+from tagwright.formats.hashtags import take_hashtags
 from tagwright.formats.markup import converter, find_markup
 from tagwright.formats.rows import Reading, Rows, any_starts_with, as_text, as_texts, sample
 from tagwright.formats.tag_cells import Tags, TagStyle, find_style, named_style
@@ -158,8 +159,6 @@ class Interpreter:
             reading.hashtags = asked or _hold_hashtags(texts, tags if has_column else None)
         if not reading.hashtags:
             return texts, tags
-        from tagwright.formats.markdown import take_hashtags
-
         taken = [take_hashtags(text) if "#" in text else (text, []) for text in texts]
         return [text for text, _ in taken], tags if has_column else [tuple(t) for _, t in taken]
 
@@ -200,8 +199,6 @@ def _hold_hashtags(texts: list[str], tags: list[Tags] | None) -> bool:
     marked = [row for row in rows if "#" in texts[row] and len(texts[row]) < _SHORT_POST]
     if len(marked) < len(rows) / 10:
         return False
-    from tagwright.formats.markdown import take_hashtags
-
     found = {row: set(map(str.casefold, take_hashtags(texts[row])[1])) for row in marked}
     if tags is not None:
         found = {row: own & set(map(str.casefold, tags[row])) for row, own in found.items()}

@@ -53,7 +53,7 @@ class TagStyle:
             parts = [cell]
         if self.hashed:
             parts = [part.strip().removeprefix("#") for part in parts]
-        return _shared(filter(None, map(str.strip, parts)))
+        return tuple(map(intern, filter(None, map(str.strip, parts))))
 
     def join(self, tags: Sequence[str]) -> str | list[str]:
         """The cell for these tags. Check it with `split`: a tag may hold the separator."""
@@ -70,7 +70,7 @@ class TagStyle:
         kinds = set(map(type, cells))
         if kinds <= {str, type(None)}:
             if self == _SPACED and kinds == {str}:
-                return list(map(_shared, map(str.split, cells)))
+                return _shared(map(str.split, cells))
             return list(map(self._split_known, cells))
         if kinds <= {list, tuple} and (tags := _of_lists(cells)) is not None:
             return tags
@@ -168,9 +168,9 @@ def _most(verdicts: Iterable[Any]) -> bool:
     return counts[True] > counts[False]
 
 
-def _shared(tags: Iterable[str]) -> Tags:
+def _shared(cells: Iterable[Iterable[str]]) -> list[Tags]:
     """All uses of a tag share one string. Their own copies would be a sixth of a forum's memory."""
-    return tuple(map(intern, tags))
+    return [tuple(map(intern, tags)) for tags in cells]
 
 
 def _of_lists(cells: list[Any]) -> list[Tags] | None:
@@ -180,7 +180,7 @@ def _of_lists(cells: list[Any]) -> list[Tags] | None:
         if isinstance(first, dict):
             name = itemgetter(next(key for key in _NAME_KEYS if key in first))
             cells = [map(name, cell) for cell in cells]
-        lists = list(map(_shared, cells))
+        lists = _shared(cells)
         tags = set().union(*lists)
         if "" not in tags and all(map(eq, tags, map(str.strip, tags))):
             return lists

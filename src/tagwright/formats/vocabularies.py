@@ -2,21 +2,19 @@
 
 import io
 import re
-from itertools import islice
 from pathlib import Path
 
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.formats.annif_vocabulary import from_annif_csv, from_annif_tsv
-from tagwright.formats.decisions import from_merges, from_tree
-from tagwright.formats.delimited import TOP_ROWS, find_dialect
-from tagwright.formats.detection import RDF_SUFFIXES
+from tagwright.formats.decisions import Edge, Merge, from_edges, from_merges, parse_rows
+from tagwright.formats.delimited import find_dialect
+from tagwright.formats.detection import is_rdf
+from tagwright.formats.grid import TOP_ROWS, concept_column, is_blank
 from tagwright.formats.options import check_options
 from tagwright.formats.rows import collector_paused
 from tagwright.formats.sources import display_name, format_suffix, open_text, read_whole
 from tagwright.vocabulary import Vocabulary
-
-_RDF = re.compile(r"^\s*(@prefix|@base|PREFIX)\s|\A\s*<(\?xml|!DOCTYPE|rdf:RDF)\s", re.MULTILINE)
 
 
 def read_vocabulary(
@@ -39,7 +37,7 @@ def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:
         text = read_whole(file, name).lstrip("\ufeff")
         if not text.strip():
             raise InputError(f"{name} is empty.")
-        if format_suffix(path) in (*RDF_SUFFIXES, ".xml") or _RDF.search(text[:4000]):
+        if is_rdf(text, format_suffix(path)):
             from tagwright.formats.skos import read_skos
 
             return read_skos(text, name, language)
@@ -48,19 +46,22 @@ def _read(path: Path, language: str | None, encoding: str | None) -> Vocabulary:
 
 def _from_table(text: str, name: str, language: str | None) -> Vocabulary:
     dialect, _ = find_dialect(text, {})
-    rows = [row for row in dialect.reader(io.StringIO(text)) if "".join(row).strip()]
-    for at, row in enumerate(islice(rows, TOP_ROWS), 1):
+    reader = dialect.reader(io.StringIO(text))
+    lines = [(reader.line_num, row) for row in reader if not is_blank(row)]
+    rows = [row for _, row in lines]
+    for at, row in enumerate(rows[:TOP_ROWS]):
         header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in row]
-        blanks = [""] * len(header)
-        records = (
-            dict(zip(header, cells + blanks, strict=False)) for cells in rows[at:] if cells != row
-        )
+        below = (line for line in lines[at:] if line[1] != row)
         if {"variant", "tag"} <= set(header):
-            return from_merges(records, name)
+            return from_merges(parse_rows(Merge, row, list(below), name))
         if {"narrower", "broader"} <= set(header):
-            return from_tree(records, name)
+            return from_edges(parse_rows(Edge, row, list(below), name))
         if "uri" in header and any(column.startswith("label") for column in header):
-            return from_annif_csv(list(records), header, language)
+            blanks = [""] * len(header)
+            records = [dict(zip(header, cells + blanks, strict=False)) for _, cells in below]
+            return from_annif_csv(records, header, language)
+    if column := concept_column(rows[-TOP_ROWS:]):  # the labels come first
+        rows = [row[column::-1] for row in rows]
     # An id has no spaces. That tells a vocabulary from Annif's corpus, and from a title above.
     ids = [row[0].strip() for row in rows]
     if dialect.delimiter == "\t" or all(re.match(r"<|\w+://", id_) for id_ in ids[-3:]):

@@ -6,7 +6,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from tagwright.errors import InputError
 from tagwright.formats.columns import header_score
-from tagwright.formats.delimited import Grid
+from tagwright.formats.grid import TOP_ROWS, Grid
 from tagwright.formats.rows import Reading, Runs, as_text, counting, runs_of
 from tagwright.formats.sources import damaged
 
@@ -32,7 +32,8 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Runs:
 
     def promise(name: str) -> tuple[int, int]:
         scores = (
-            header_score(list(map(as_text, row)), reading.options) for row in sheets[name][:50]
+            header_score(list(map(as_text, row)), reading.options)
+            for row in sheets[name][:TOP_ROWS]
         )
         return min(max(scores, default=0), 2), len(sheets[name])
 
@@ -51,4 +52,4 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Runs:
 
 
 def _after(header: list[Any] | None, rows: list[list[Any]]) -> int | None:
-    return rows.index(header) + 1 if header is not None and header in rows[:50] else None
+    return rows.index(header) + 1 if header is not None and header in rows[:TOP_ROWS] else None

@@ -24,7 +24,8 @@ def explain(portrait: Portrait, known: Matrix, child: int, parent: int) -> str:
         vectors = portrait.meaning.vectors
         if (cosine := vectors[child] @ vectors[parent]) > _CLOSE:
             reasons.append(f"close in meaning ({cosine:.2f})")
-    if siblings := [tag for tag in _row(portrait.neighbours, child) if parent in _row(known, tag)]:
+    neighbours = _row(portrait.neighbours, child) if known.nnz else ()
+    if siblings := [tag for tag in neighbours if parent in _row(known, tag)]:
         reasons.append("known parent of " + ", ".join(usage.labels[tag] for tag in siblings[:2]))
     return "; ".join(reasons) or "the best of weak candidates"
 

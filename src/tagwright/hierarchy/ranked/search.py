@@ -41,9 +41,13 @@ def best_partners(vectors: Floats, appeal: Floats, count: int, links: Matrix = N
             promise = vectors @ own.mean(axis=0) + appeal
             promise += 0 if linked is None else linked.max(axis=0).toarray()
             pool = np.sort(np.argpartition(-promise, POOL)[:POOL])
-        scores = own @ vectors[pool].T + appeal[pool]
-        scores += 0 if linked is None else linked[:, pool].toarray()
-        scores[tags[:, None] == pool] = BARRED
+        scores = own @ vectors[pool].T
+        scores += appeal[pool]
+        if linked is not None:
+            inside = linked[:, pool].tocoo()
+            scores[inside.coords] += inside.data
+        rows = np.flatnonzero(np.isin(tags, pool, kind="table"))
+        scores[rows, pool.searchsorted(tags[rows])] = BARRED  # no tag is its own partner
         places, best.scores[tags] = _best(scores, shape[1])
         best.partners[tags] = pool[places]
 
