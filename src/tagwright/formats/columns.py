@@ -98,7 +98,7 @@ def find_columns(rows: Rows, reading: Reading) -> dict[str, list[str]]:
     for name in reading.names:
         if name not in taken:
             free.setdefault(_usual_name(name), []).append(name)
-    if not chosen and _is_vocabulary(set(free)):
+    if not chosen and is_vocabulary_header(list(free)):
         raise VocabularyGivenError(reading.name)
     found = _by_name(free, rows, reading, set(chosen)) | chosen
     found = {role: found[role] for role in ROLES if found.get(role)}
@@ -183,8 +183,8 @@ def _words(rows: Rows, name: str) -> float:
     return len(words) / max(len(cells), 1)
 
 
-def _is_vocabulary(names: set[str]) -> bool:
-    names = {re.sub(r"^label[a-z]{2,3}$", "label", name) for name in names}
+def is_vocabulary_header(cells: Sequence[str]) -> bool:
+    names = {re.sub(r"^label[a-z]{2,3}$", "label", plain(cell)) for cell in cells}
     return not names & {"text", "title"} and any(kind <= names for kind in _VOCABULARIES)
 
 

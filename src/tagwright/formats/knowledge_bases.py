@@ -4,11 +4,13 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TextIO
 
 from tagwright.errors import InputError
 from tagwright.files import PathLike
+from tagwright.formats.columns import is_vocabulary_header
 from tagwright.formats.decisions import Edge, read_rows
 from tagwright.formats.delimited import find_dialect
 from tagwright.formats.detection import is_rdf
@@ -22,7 +24,7 @@ from tagwright.vocabulary import Vocabulary
 _NARROWER = "narrower child hyponym instance subcategory subtopic sub".split()
 _BROADER = "broader parent hypernym".split()
 _EITHER = "tag name term concept category topic".split()  # whichever end the other is not
-_OWN_FILES = {"variant", "tag"}, {"narrower", "broader"}
+_TITLE_ROWS = 10  # that may stand above a header
 _ID = re.compile(r"<[^<>\s]+>|\w+://\S+|\w+:\S*\d\S*")
 _LEAST_STRENGTH = 5  # of an edge of Microsoft Concept Graph, as published
 _FEWEST_TO_TURN = 5  # tags; fewer may well be the parents of one
@@ -32,7 +34,7 @@ def read_knowledge(path: PathLike, language: str | None = None) -> Vocabulary:
     """Read what `read_vocabulary` does, two columns of tags, or Microsoft Concept Graph's table."""
     path = Path(path)
     name = display_name(path)
-    with open_text(path) as file:
+    with open_text(path, newline=None) as file:
         head = file.read(HEAD) + file.readline()
         is_table = head.strip() and not is_rdf(head, format_suffix(path))
         edges = _table_edges(head, file, name) if is_table else None
@@ -49,18 +51,17 @@ def tree_rows(path: PathLike) -> list[Edge] | None:
 def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | None:
     """None for a table that is one of the vocabulary files."""
     dialect, _ = find_dialect(head, {})
-    top = list(islice(_filled(dialect.reader(io.StringIO(head, newline=""), False)), TOP_ROWS))
-    reader = dialect.reader(chain(io.StringIO(head, newline=""), rest))
-    rows = _filled(reader)
-    first = next(rows, [""])
-    header = [cell.lower() for cell in first]
-    if "uri" in header or any(set(header) >= own for own in _OWN_FILES):
+    top = list(islice(_filled(dialect.reader(io.StringIO(head), False)), TOP_ROWS))
+    headers = [[cell.lower() for cell in row] for row in top[:_TITLE_ROWS]]
+    if _is_vocabulary(top, headers):
         return None
-    if ends := _named_columns(header):
-        pairs = (tuple([*row, *[""] * len(header)][column] for column in ends) for row in rows)
-        return [(narrower, broader) for narrower, broader in pairs if narrower and broader]
-    if concept_column(top) or (_ID.fullmatch(first[0]) and not _ID.fullmatch([*first, ""][1])):
-        return None  # Annif's ids and labels
+    reader = dialect.reader(chain(io.StringIO(head), rest))
+    rows = _filled(reader)
+    for at, header in enumerate(headers, 1):
+        if ends := _named_columns(header):
+            padded = ([*row, *[""] * len(header)] for row in islice(rows, at, None))
+            return [pair for pair in map(itemgetter(*ends), padded) if all(pair)]
+    first = next(rows, [""])
     is_concept_graph, edges = len(first) == 3 and first[2].isdecimal(), []
     for row in chain([first], rows):
         if is_concept_graph and len(row) == 3 and row[2].isdecimal():
@@ -73,6 +74,13 @@ def _table_edges(head: str, rest: TextIO, name: str) -> list[tuple[str, str]] | 
     if not edges and not is_concept_graph:
         raise _unreadable(name)
     return edges if is_concept_graph else _narrower_first(edges, name)
+
+
+def _is_vocabulary(top: list[list[str]], headers: list[list[str]]) -> bool:
+    if any(map(is_vocabulary_header, headers)):
+        return True
+    labelled = sum(bool(_ID.fullmatch(row[0])) > bool(_ID.fullmatch([*row, ""][1])) for row in top)
+    return labelled >= len(top) / 2 or bool(concept_column(top))  # Annif's ids and labels
 
 
 def _filled(rows: Iterator[list[str]]) -> Iterator[list[str]]:
