@@ -150,6 +150,13 @@ def test_no_chain_of_small_steps_forms():
     assert pairs(rows, "merge") == {("leaves", "leaf")}
 
 
+def test_documents_that_only_share_an_id_are_not_one_item():
+    documents = in_company({"chip": (200, KITCHEN), "chips": (200, OFFICE)})
+    from_two_files = [Document(tags=d.tags, id=str(n % 200)) for n, d in enumerate(documents)]
+    assert clean(from_two_files) == clean(documents)
+    assert ("chips", "chip") not in pairs(clean(documents), "merge")
+
+
 def test_contexts_decide_what_names_cannot():
     def status(variant, tag, company, uses):
         rows = clean(in_company({tag: (uses[1], KITCHEN), variant: (uses[0], company)}))

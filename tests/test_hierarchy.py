@@ -84,6 +84,18 @@ def test_no_cycle_runs_through_a_second_known_parent():
     assert chosen.tolist() == [1]
 
 
+def test_a_pool_of_a_tenth_of_the_tags_holds_the_same_parents(monkeypatch):
+    documents = [
+        Document(tags=[f"{site}{tag}" for tag in item.tags])
+        for seed, site in enumerate(map("".join, product("bdfgklmn", "aeiou", "xz")))
+        for item in items(150, seed)
+    ]
+    exact = pairs(grow_hierarchy(documents))
+    monkeypatch.setattr("tagwright.hierarchy.ranked.search.POOL", 250)
+    assert len(exact) > 1500
+    assert len(exact & pairs(grow_hierarchy(documents))) > 0.99 * len(exact)
+
+
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     draw = np.random.default_rng(0)
     documents = [Document(tags=[f"t{n:x}" for n in draw.zipf(1.2, 5) % 400]) for _ in range(2000)]

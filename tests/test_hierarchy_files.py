@@ -234,3 +234,17 @@ def test_new_edges_are_rated_and_tallied(run, grown, tmp_path):
         "free_marginal_kappa": pytest.approx((2 / 3 - 1 / 4) / (3 / 4)),
     }
     assert "line 3: '7' is not a rating" in run("tree", "tally", rated("2710"), status=2).stderr
+
+
+@pytest.mark.parametrize("above", ["", "Our taxonomy\nExported\ttoday\n\n", "```\n"])
+@pytest.mark.parametrize("header", ["narrower\tbroader\n", "child\tparent\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_nothing_above_a_header_is_an_edge(tmp_path, above, header, line_end):
+    text = above + header + "rye\tbread\nbrie\tcheese\n"
+    (tmp_path / "a.tsv").write_bytes(text.replace("\n", line_end).encode())
+    assert read_knowledge(tmp_path / "a.tsv").edges == [("rye", "bread"), ("brie", "cheese")]
+
+
+def test_two_columns_of_ids_are_edges(tmp_path):
+    (tmp_path / "a.tsv").write_text("<x:1>\t<x:3>\n<x:2>\t<x:3>\n")
+    assert read_knowledge(tmp_path / "a.tsv").edges == [("<x:1>", "<x:3>"), ("<x:2>", "<x:3>")]

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import tracemalloc
 import zipfile
 
 import openpyxl
@@ -83,3 +84,24 @@ def test_xml_entities_neither_read_files_nor_multiply(tmp_path, entities):
         (tmp_path / "a.xml").write_text(top + body)
         with pytest.raises(InputError, match=r"a\.xml, line 1.*(entity|amplification)"):
             read(tmp_path / "a.xml")
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "record", "between"),
+    [
+        ("a.xml", "<posts>%s</posts>", '<row Body="Rye" Tags="|bread|" Unused="%s"/>', "\n"),
+        ("a.json", "[%s]", '{"text": "Rye", "tags": ["bread"], "unused": "%s"}', ",\n"),
+        ("a.jsonl", "%s", '{"text": "Rye", "tags": ["bread"], "unused": "%s"}', "\n"),
+        ("a.csv", "text,tags,unused\n%s", "Rye,bread,%s", "\n"),
+    ],
+)
+def test_a_streamed_file_costs_only_what_is_kept(tmp_path, name, whole, record, between):
+    path = tmp_path / name
+    path.write_text(whole % between.join([record % ("x" * 10_000)] * 6000))
+    tracemalloc.start()
+    corpus = tagwright.read(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(corpus) == 6000
+    assert peak < 0.7 * path.stat().st_size
+    assert corpus.tags[-1][0] is corpus.tags[-1000][0]

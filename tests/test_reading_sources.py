@@ -277,6 +277,18 @@ def test_a_corpus_is_no_vocabulary(write):
         )
 
 
+@pytest.mark.parametrize("form", ["{label}\t<{uri}>", "{n}\t{label}\t<{uri}>"])
+def test_a_vocabulary_with_its_labels_first_is_still_one(write, form):
+    labels = {f"http://x/{n}": f"loaf {n}" for n in range(12)}
+    lines = [form.format(n=n, uri=uri, label=labels[uri]) for n, uri in enumerate(labels)]
+    path = write("a.tsv", "\n".join(lines))
+    with pytest.raises(InputError, match="is a vocabulary"):
+        tagwright.read(path)
+    for read in tagwright.read_vocabulary, tagwright.read_knowledge:
+        assert {concept.id: concept.label for concept in read(path).concepts} == labels
+    assert len(tagwright.read(write("b.tsv", "\n".join(lines * 2)))) == 24  # its tags recur
+
+
 def test_read_says_what_it_understood(write, caplog):
     path = write("a.csv", "Subject;Body;Labels\n\nA loaf of bread;<p>b</p>;x|y\n")
     with caplog.at_level(logging.INFO, "tagwright"):

@@ -55,6 +55,7 @@ TEXTS = {
     "shouting.csv": as_csv([[f" {name.upper()} " for name in HEADER], *ROWS]),
     "titled.csv": as_csv([["Tags"], ["Exported by", "Ann"], [], HEADER, *ROWS]),
     "gaps.csv": as_csv([HEADER, [], *ROWS[:2], [""] * 6, HEADER, *ROWS[2:], [" "]]),
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "ragged.csv": as_csv([HEADER, [*ROWS[0], ""], *ROWS[1:3], ROWS[3][:3]]),
     "reversed.csv": as_csv(row[::-1] for row in [HEADER, *ROWS]),
     "floats.csv": as_csv([HEADER, *([f"{row[0]}.0", *row[1:]] for row in ROWS)]),

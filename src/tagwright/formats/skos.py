@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import cache, partial
+from sys import intern
 from typing import Any
 from xml.parsers import expat
 
@@ -20,50 +21,53 @@ _MAIN_LABELS = (SKOS + "prefLabel", "http://www.w3.org/2000/01/rdf-schema#label"
 _LABELS = (*_MAIN_LABELS, SKOS + "altLabel", SKOS + "hiddenLabel")
 _XML = re.compile(r"<(\?xml|!|[\w.-]+:[\w.-]+\s|RDF\s)")  # a Turtle <uri> holds no space
 
+Facts = dict[str, list[tuple[str, str, str]]]  # by predicate: subject, object and its language
+
 
 def read_skos(text: str, name: str, language: str | None) -> Vocabulary:
     facts = _read_facts(text, name)
-    ids = dict.fromkeys(uri for uri, kind in facts[_TYPE] if kind.value == SKOS + "Concept")
+    ids = dict.fromkeys(uri for uri, kind, _ in facts[_TYPE] if kind == SKOS + "Concept")
     if not ids:
         raise InputError(f"{name} holds no skos:Concept. Export the vocabulary as SKOS.")
-    forms = dict(facts[_XL + "literalForm"])  # SKOS-XL puts a node between concept and label
+    # SKOS-XL puts a node between concept and label.
+    forms = {node: (wording, code) for node, wording, code in facts[_XL + "literalForm"]}
     for kind in "prefLabel", "altLabel", "hiddenLabel":
-        nodes = facts[_XL + kind]
-        facts[SKOS + kind] += [(uri, forms[n.value]) for uri, n in nodes if n.value in forms]
-    used = Counter[str]()
-    for code, count in Counter(_code(label) for _, label in facts[SKOS + "prefLabel"]).items():
-        used[_language(code)] += count
+        facts[SKOS + kind] += [(uri, *forms[n]) for uri, n, _ in facts[_XL + kind] if n in forms]
+    used = Counter(_language(code) for _, _, code in facts[SKOS + "prefLabel"])
     language = language or max(used, key=used.__getitem__, default="")
+    names = _names(facts, language, used)
+    retired = {uri for uri, flag, _ in facts[_DEPRECATED] if flag in ("true", "1")}
+    notes = facts[SKOS + "scopeNote"] + facts[SKOS + "definition"]
+    described = {uri: note for uri, note, code in notes if _language(code) in (language, "")}
+    concepts = []
+    for uri in ids:
+        own = tuple(dict.fromkeys([one for _, one in sorted(names[uri])]))
+        label = own[0] if own else None
+        concepts.append(Concept(uri, label, own[1:], uri in retired, described.get(uri)))
+    edges = [(uri, parent) for uri, parent, _ in facts[SKOS + "broader"]]
+    edges += [(child, uri) for uri, child, _ in facts[SKOS + "narrower"]]
+    inside = [edge for edge in dict.fromkeys(edges) if edge[0] in ids and edge[1] in ids]
+    return Vocabulary(concepts, edges=inside)
+
+
+def _names(facts: Facts, language: str, used: Counter[str]) -> dict[str, list[tuple[Any, str]]]:
+    """Each concept's labels, with what they are sorted by."""
 
     @cache
-    def order(kind: str, code: str | None) -> tuple[int, ...]:
+    def order(kind: str, code: str) -> tuple[int, ...]:
         """Main labels first; then the language asked for, no language, and the commonest."""
         own = _language(code)
         return kind not in _MAIN_LABELS, own != language, own != "", -used[own], _LABELS.index(kind)
 
     names = defaultdict(list)
     for kind in _LABELS:
-        for uri, label in facts[kind]:
-            if wording := label.value.strip():
-                names[uri].append((order(kind, _code(label)), wording))
-    retired = {uri for uri, flag in facts[_DEPRECATED] if flag.value in ("true", "1")}
-    notes = [note for kind in ("scopeNote", "definition") for note in facts[SKOS + kind]]
-    described = {uri: note.value for uri, note in notes if _language(_code(note)) in (language, "")}
-    concepts = []
-    for uri in ids:
-        label, *synonyms = dict.fromkeys([one for _, one in sorted(names[uri])]) or [""]
-        concepts.append(
-            Concept(uri, label or None, tuple(synonyms), uri in retired, described.get(uri))
-        )
-    edges = [(uri, parent.value) for uri, parent in facts[SKOS + "broader"]]
-    edges += [(child.value, uri) for uri, child in facts[SKOS + "narrower"]]
-    return Vocabulary(
-        concepts, edges=[(a, b) for a, b in dict.fromkeys(edges) if a in ids and b in ids]
-    )
+        for uri, label, code in facts[kind]:
+            if wording := label.strip():
+                names[uri].append((order(kind, code), wording))
+    return names
 
 
-def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:
-    """Subjects and objects by predicate."""
+def _read_facts(text: str, name: str) -> Facts:
     syntax = rdf.RdfFormat.TURTLE
     if _XML.match(text.lstrip()):
         syntax, text = rdf.RdfFormat.RDF_XML, _checked_xml(_mended_ccs(text.lstrip()), name)
@@ -71,7 +75,8 @@ def _read_facts(text: str, name: str) -> dict[str, list[tuple[str, Any]]]:
     try:
         for subject, predicate, value, _ in rdf.parse(text, syntax, lenient=True):
             if type(value) is not rdf.Triple:  # a statement about a statement
-                facts[predicate.value].append((subject.value, value))
+                code = value.language if type(value) is rdf.Literal else None
+                facts[predicate.value].append((intern(subject.value), value.value, code or ""))
     except SyntaxError as error:
         raise InputError(f"{name} is not valid {syntax.name}: {error.msg}.") from None
     return facts
@@ -110,9 +115,6 @@ def _checked_xml(text: str, name: str) -> str:
     return re.sub(r"\A<\?xml[^>]*>", "", text)
 
 
-def _code(label: Any) -> str | None:
-    return getattr(label, "language", None)
-
-
-def _language(code: str | None) -> str:
-    return (code or "").lower().split("-")[0]
+@cache
+def _language(code: str) -> str:
+    return code.lower().split("-")[0]

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, Any, Self, TextIO
 
@@ -54,7 +55,7 @@ class Source:
             return cls(display_name(path), path, lambda: nullcontext(sys.stdin.buffer))
         return cls(str(path), path, lambda: path.open("rb"), path.is_file())
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return format_suffix(self.path)
 

@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
-from operator import eq, itemgetter
-from sys import intern
+from operator import itemgetter
 from typing import Any, Literal
 
 from tagwright.errors import InputError
@@ -26,6 +25,16 @@ _ANGLED = re.compile(r"<([^<>]*)>|([^<>\s,;|]+)")
 _IN_ANGLES = re.compile(r"<.*>|.*<\w+://.*", re.DOTALL)  # Annif may leave some URIs bare
 _MARKED = re.compile(r"#\w|https?://|[\u4e00-\u9fff]")  # no phrase is made of such words
 _LINKING_WORDS = frozenset("& and of the to in for with a und der de la et".split())
+
+
+class _SharedTags(dict[str, str]):
+    """One string for all uses of a tag, which saves a sixth of a forum's memory."""
+
+    def __missing__(self, tag: str) -> str:
+        tidy = str.strip(tag)
+        if not tidy or tidy != tag:
+            raise KeyError(tag)
+        return self.setdefault(tidy, tidy)
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,7 @@ class TagStyle:
             parts = [cell]
         if self.hashed:
             parts = [part.strip().removeprefix("#") for part in parts]
-        return tuple(map(intern, filter(None, map(str.strip, parts))))
+        return tuple(map(self._shared, filter(None, map(str.strip, parts))))
 
     def join(self, tags: Sequence[str]) -> str | list[str]:
         """The cell for these tags. Check it with `split`: a tag may hold the separator."""
@@ -70,11 +79,15 @@ class TagStyle:
         kinds = set(map(type, cells))
         if kinds <= {str, type(None)}:
             if self == _SPACED and kinds == {str}:
-                return _shared(map(str.split, cells))
+                return [tuple(map(self._shared, cell.split())) for cell in cells]
             return list(map(self._split_known, cells))
-        if kinds <= {list, tuple} and (tags := _of_lists(cells)) is not None:
+        if kinds <= {list, tuple} and (tags := _of_lists(cells, self._shared)) is not None:
             return tags
         return list(map(self.split, cells))
+
+    @cached_property
+    def _shared(self) -> Callable[[str], str]:
+        return _SharedTags().__getitem__
 
     @cached_property
     def _split_known(self) -> Callable[[Any], Tags]:
@@ -168,22 +181,14 @@ def _most(verdicts: Iterable[Any]) -> bool:
     return counts[True] > counts[False]
 
 
-def _shared(cells: Iterable[Iterable[str]]) -> list[Tags]:
-    """All uses of a tag share one string. Their own copies would be a sixth of a forum's memory."""
-    return [tuple(map(intern, tags)) for tags in cells]
-
-
-def _of_lists(cells: list[Any]) -> list[Tags] | None:
+def _of_lists(cells: list[Any], shared: Callable[[str], str]) -> list[Tags] | None:
     """The quick way, for lists of tags, or of objects alike, that need no tidying."""
     first = next(chain.from_iterable(cells), None)
     with suppress(TypeError, KeyError, StopIteration):
         if isinstance(first, dict):
             name = itemgetter(next(key for key in _NAME_KEYS if key in first))
             cells = [map(name, cell) for cell in cells]
-        lists = _shared(cells)
-        tags = set().union(*lists)
-        if "" not in tags and all(map(eq, tags, map(str.strip, tags))):
-            return lists
+        return [tuple(map(shared, cell)) for cell in cells]
     return None
 
 
