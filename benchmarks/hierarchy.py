@@ -1,6 +1,6 @@
 """Measure `tagwright hierarchy` on the evaluation data.
 
-    python benchmarks/hierarchy.py DATA [parents] [unseen] [speed] [relations] [ontology]
+    python benchmarks/hierarchy.py DATA [parents] [unseen] [pool] [speed] [relations] [ontology]
 
 `parents` is the share of tags whose chosen parent is a reference one. The rankers are fitted anew
 for each task, on the other tasks alone.
@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
 import tagwright
 from tagwright.cli.terminal import show_table
@@ -83,6 +84,16 @@ def unseen(data):
         print(f"{right} of {len({tag for tag, _ in asked})}", options)
 
 
+def pool(data):
+    """How many tags get the same parent from a pool as from comparing every pair."""
+    corpus = tagwright.read(data / CITEULIKE)
+    pooled = grow_hierarchy(corpus, min_count=1, min_score=0)
+    with patch("tagwright.hierarchy.ranked.search.POOL", len(pooled.tags)):
+        exact = grow_hierarchy(corpus, min_count=1, min_score=0)
+    same = {edge.pair for edge in pooled.edges} & {edge.pair for edge in exact.edges}
+    print(f"{len(same) / len(exact.edges):.3f} of the parents of {len(exact.tags):,} tags")
+
+
 def command(*arguments, **options):
     subprocess.run([sys.executable, "-m", "tagwright", *arguments], check=True, **options)
 
@@ -114,7 +125,7 @@ def ontology(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (parents, unseen, speed, relations, ontology)}
+    parts = {part.__name__: part for part in (parents, unseen, pool, speed, relations, ontology)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")

@@ -1,6 +1,8 @@
 """tagwright inspect"""
 
 from collections import Counter
+from itertools import chain
+from operator import countOf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,17 +81,17 @@ def _show_counts(corpus: "Corpus", readings: list["Reading"]) -> None:
     from tagwright.vocabulary import fold
 
     spellings, uses, names = Counter[str](), Counter[str](), dict[str, str]()
-    for tags, count in zip(corpus.tags, corpus.uses.tolist(), strict=True):
-        for tag in tags:
-            spellings[tag] += count
+    if corpus.counts is None:
+        spellings.update(chain.from_iterable(corpus.tags))
+    else:
+        for tags, count in zip(corpus.tags, corpus.counts.tolist(), strict=True):
+            spellings.update(dict.fromkeys(tags, count))
     for tag, count in spellings.most_common():  # training, too, takes Python for python
         uses[names.setdefault(fold(tag), tag)] += count
     counts = {
         "documents": len(corpus),
         "untagged": len(corpus) - sum(map(bool, corpus.tags)),
-        "without text": sum(
-            not any(pair) for pair in zip(corpus.titles, corpus.texts, strict=True)
-        ),
+        "without text": countOf(zip(corpus.titles, corpus.texts, strict=True), ("", "")),
         "different tags": len(uses),
         "uses of tags": uses.total(),
         "users": len(set(corpus.users) - {None}),
