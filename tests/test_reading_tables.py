@@ -383,3 +383,8 @@ def test_a_raw_table_keeps_its_rows_and_layout(tmp_path):
 def test_tags_that_apply_added_are_not_taken_for_a_persons(read):
     table = 'text,tags,unconfirmed_tags\na,"bread, rye","[""rye""]"\nb,rye,\n'
     assert read("a.csv", table).tags == [("bread",), ("rye",)]
+
+
+def test_broken_html_stays_within_its_own_cell():
+    cells = ["<p>rye <b>loaf<!-- open", "<p>half \ud83d</p><textarea>smile", "<p>brie</p>"] * 200
+    assert tagwright.read({"text": cells}).texts == ["rye loaf", "half \nsmile", "brie"] * 200

@@ -2,8 +2,10 @@
 
 import html
 import re
-from collections.abc import Callable
-from itertools import accumulate
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import accumulate, repeat
+from typing import Any
 
 from tagwright.errors import InputError
 from tagwright.formats import limits
@@ -19,6 +21,7 @@ _TOUCHING = re.compile(rf"<(?<=\S<)(?=(?:{_BLOCKS})\b)|<(?=/(?:{_BLOCKS})>\S)", 
 _UNSEEN = re.compile("<s(?:cript|tyle)", re.IGNORECASE)
 _NESTS = re.compile(r"<(/?)(?!(?:br|hr|img|p|li|td|tr|input|meta|link)\b)[a-z]", re.IGNORECASE)
 _MARKDOWN = re.compile(r"^```|^#{1,6} \w|\]\(https?://|\*\*\w[^*\n]*\*\*", re.MULTILINE)
+_CELLS_PER_PAGE = 256  # a page keeps the memory of all that was parsed into it
 
 
 def find_markup(texts: list[str]) -> str | None:
@@ -38,29 +41,36 @@ def converter(markup: str | None) -> Callable[[str], str]:
         from tagwright.formats.markdown_body import markdown_text
 
         return markdown_text
-    return _of_html_column if markup == "html" else _of_plain_column
+    return partial(_of_html_column if markup == "html" else _of_plain_column, _pages())
 
 
-def _of_html_column(cell: str) -> str:
-    return html_text(cell) if _SURE_TAG.search(cell) else html.unescape(cell).strip()
+def _of_html_column(pages: Iterator[Any], cell: str) -> str:
+    return _text(cell, next(pages)) if _SURE_TAG.search(cell) else html.unescape(cell).strip()
 
 
-def _of_plain_column(cell: str) -> str:
+def _of_plain_column(pages: Iterator[Any], cell: str) -> str:
     """Plain text may talk about HTML, but it does not start with it."""
-    return html_text(cell) if _OPENING.match(cell) and _SURE_TAG.search(cell) else cell
+    return _text(cell, next(pages)) if _OPENING.match(cell) and _SURE_TAG.search(cell) else cell
 
 
-def html_text(source: str) -> str:
-    """The words that a reader of the page sees, code included."""
+def _pages() -> Iterator[Any]:
+    """Pages to parse cells into. A new one for each cell is slow, the more so as memory fills."""
     from selectolax.lexbor import LexborHTMLParser
 
+    while True:
+        yield from repeat(LexborHTMLParser("<!doctype html>").body, _CELLS_PER_PAGE)
+
+
+def _text(source: str, page: Any) -> str:
+    """The words that a reader sees, code included."""
     if len(source) > 3 * limits.HTML_NESTING:  # the parser's time grows with the depth squared
         steps = (-1 if closing else 1 for closing in _NESTS.findall(source))
         if max(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0)) > (
             limits.HTML_NESTING
         ):
             raise InputError(limits.TOO_DEEP.format(limits.HTML_NESTING))
-    page = LexborHTMLParser(_TOUCHING.sub("\n<", source))
+    whole = source.encode(errors="ignore").decode()  # JSON may hold half an emoji
+    page.inner_html = _TOUCHING.sub("\n<", whole)
     if _UNSEEN.search(source):
         page.strip_tags(["script", "style"])
-    return page.text().strip()
+    return str(page.text().strip())

@@ -149,7 +149,7 @@ class Interpreter:
             return old
         if style.kind == "single" and any(" " in as_text(cell) for cell in sample(columns[0])):
             self.keeps_spaces = True
-        return style
+        return old if old and old == style else style  # the old one holds the tags' shared strings
 
     def _take_hashtags(self, texts: list[str], tags: list[Tags]) -> tuple[list[str], list[Tags]]:
         """Short posts' hashtags are their tags. Left in the text, they would give tags away."""
