@@ -64,9 +64,7 @@ def propose(
     min_users: int | None = None,
 ) -> list[Merge]:
     """The rows in the order of the file: by status, then the surest first."""
-    chosen = from_merges(
-        {"variant": row.variant, "tag": row.tag} for row in decisions if row.status == "merge"
-    )
+    chosen = from_merges(row for row in decisions if row.status == "merge")
     apart = list(_kept_apart(decisions, chosen))
     forms = Forms.of(corpus, apart)
     contexts = Contexts.of(corpus, forms)
@@ -75,7 +73,7 @@ def propose(
     concepts = Concepts(forms, apart)
     split = {forms.numbers[row.variant] for row in lists if row.status == "split"}
     rows = _with_lists(concepts.join(scored, min_score, skipped=split), lists)
-    rows += find_noise(corpus, forms, concepts.members, min_users)
+    rows += find_noise(forms, concepts.members, min_users)
     rows = list(_redirected(rows, chosen))
     return sorted(rows, key=lambda row: (_ORDER.index(row.status), -(row.score or 0), row.pair))
 
