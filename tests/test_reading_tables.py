@@ -55,6 +55,7 @@ TEXTS = {
     "shouting.csv": as_csv([[f" {name.upper()} " for name in HEADER], *ROWS]),
     "titled.csv": as_csv([["Tags"], ["Exported by", "Ann"], [], HEADER, *ROWS]),
     "gaps.csv": as_csv([HEADER, [], *ROWS[:2], [""] * 6, HEADER, *ROWS[2:], [" "]]),
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "ragged.csv": as_csv([HEADER, [*ROWS[0], ""], *ROWS[1:3], ROWS[3][:3]]),
     "reversed.csv": as_csv(row[::-1] for row in [HEADER, *ROWS]),
     "floats.csv": as_csv([HEADER, *([f"{row[0]}.0", *row[1:]] for row in ROWS)]),
@@ -382,3 +383,8 @@ def test_a_raw_table_keeps_its_rows_and_layout(tmp_path):
 def test_tags_that_apply_added_are_not_taken_for_a_persons(read):
     table = 'text,tags,unconfirmed_tags\na,"bread, rye","[""rye""]"\nb,rye,\n'
     assert read("a.csv", table).tags == [("bread",), ("rye",)]
+
+
+def test_broken_html_stays_within_its_own_cell():
+    cells = ["<p>rye <b>loaf<!-- open", "<p>half \ud83d</p><textarea>smile", "<p>brie</p>"] * 200
+    assert tagwright.read({"text": cells}).texts == ["rye loaf", "half \nsmile", "brie"] * 200
