@@ -1,6 +1,7 @@
 """tagwright suggest"""
 
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -80,7 +81,8 @@ def suggest(
     layout = Layout(style, request["explain"], request["ancestors"], several=text is None)
     work = partial(_answer, layout, user, request, _MOST_REPORTED if report else 0)
     reported: list[tuple[Document, list[Suggestion]]] = []
-    total, answers = 0, iter(work(batch, tagger) for batch in batches)
+    answers: Iterator[_Answer] = (work(batch, tagger) for batch in batches)
+    total = 0
     with ExitStack() as stack:
         if cluster:
             require("cluster", "distributed")
