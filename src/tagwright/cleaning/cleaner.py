@@ -14,7 +14,7 @@ from tagwright.cleaning.lists import find_lists
 from tagwright.cleaning.noise import find_noise
 from tagwright.cleaning.scoring import BUILT_IN, find_pairs, score_pairs
 from tagwright.corpus import Corpus, Document
-from tagwright.encoders import Encoder, load_encoder
+from tagwright.encoders import Encoder, chosen_encoder
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.formats.decisions import Merge, from_merges, read_decisions, save_proposals
@@ -46,10 +46,7 @@ def clean(
     if output is not None and Path(output).suffix.lower() not in (".csv", ".txt", ""):
         raise InputError(f"{output} would hold a CSV table. Give it a name like merges.csv.")
     decisions = [] if output is None else read_decisions(Merge, output)
-    if isinstance(encoder, bool | str):
-        model = load_encoder(None if encoder is True else encoder) if encoder else None
-    else:
-        model = encoder
+    model = chosen_encoder(encoder)
     ranker = Ranker.built_in("tagwright.cleaning", BUILT_IN[model is not None])
     rows = propose(corpus, ranker, model, decisions, min_score, min_users)
     return rows if output is None else save_proposals(Merge, output, rows)

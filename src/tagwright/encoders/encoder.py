@@ -36,6 +36,13 @@ def load_encoder(name: str | None = None, revision: str | None = None) -> "Encod
     return open_encoder(find_source(name or "english", revision))
 
 
+def chosen_encoder(choice: "bool | str | Encoder") -> "Encoder | None":
+    """What an `encoder` keyword stands for: none, the default, a name, or one already open."""
+    if isinstance(choice, bool | str) and choice:
+        return load_encoder(None if choice is True else choice)
+    return choice or None  # type: ignore[return-value]
+
+
 def open_encoder(source: Source) -> "Encoder":
     try:
         return Encoder(source)

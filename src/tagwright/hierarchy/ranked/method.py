@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-from tagwright.encoders import load_encoder
+from tagwright.encoders import chosen_encoder
 from tagwright.hierarchy.proposals import Proposals, Request
 from tagwright.hierarchy.ranked.choice import Choices, fit_choice, scores_of
 from tagwright.hierarchy.ranked.doubts import doubted
@@ -38,10 +38,7 @@ def rank_parents(usage: Usage, request: Request) -> Proposals:
         name: Ranker.built_in(__package__, built_in_name(name, bool(request.encoder)))
         for name in RANKERS
     }
-    encoder = request.encoder
-    if isinstance(encoder, str | bool) and encoder:
-        encoder = load_encoder(None if encoder is True else encoder)
-    portrait = Portrait.of(usage, encoder or None)
+    portrait = Portrait.of(usage, chosen_encoder(request.encoder))
     contest = Contest.of(portrait, usage.known, request.rejected)
     shares = _by_name_if_alone(contest.shares(rankers["unaided"], contest.pair_evidence), contest)
     scores = contest.calibrated(shares, rankers["trust"])

@@ -5,14 +5,16 @@ Both are sums of document vectors, built in a dense scratch vector and then prun
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import kernel, prefetch
 from tagwright.compute.rows import prefetch_row
-from tagwright.compute.sparse import Sparse, offsets
+from tagwright.compute.sparse import Sparse, stack
 from tagwright.compute.table import mix
 from tagwright.compute.threads import in_threads
 from tagwright.taggers.fast.settings import FastSettings
@@ -48,9 +50,7 @@ def make_solver(
 def fit_centroids(features: Sparse, members: Sparse, mean: Floats, n_documents: int) -> Sparse:
     """What sets each tag's documents apart from the mean document, as a unit vector, by feature."""
 
-    def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
-        return _centroid(features, members, tag, mean, n_documents, scratch, spare)
-
+    fit = partial(_centroids, features, members, mean, n_documents)
     return _fit_each(fit, members, len(mean), "Finding centroids")
 
 
@@ -67,37 +67,69 @@ def fit_scorers(
     the solver's, by tag.
     """
     before = np.empty(0, np.float32) if scores is None else scores
-
-    def fit(tag: int, scratch: Floats, spare: Ints) -> tuple[Ints, Floats]:
-        cost = solver.cost * (1.0 if costs is None else float(costs[tag]))
-        return _solve(features, lessons, before, tag, cost, solver, scratch, spare)
-
+    costs = solver.cost * (np.ones(lessons.n_rows) if costs is None else costs.astype(np.float64))
+    fit = partial(_scorers, features, lessons, before, costs, solver)
     return _fit_each(fit, lessons, len(solver.floors), "Fitting scorers")
 
 
-def _fit_each(
-    fit: Callable[[int, Floats, Ints], tuple[Ints, Floats]],
+def _fit_each(fit: Callable[..., Sparse], members: Sparse, n_features: int, task: str) -> Sparse:
+    """Fit runs of tags that each have about as many documents."""
+    n_pieces = min(_MOST_PIECES, 1 + int(members.starts[-1]) // _LEAST_PIECE)
+    cuts = members.starts.searchsorted(np.arange(n_pieces) * members.starts[-1] // n_pieces)
+
+    def fit_piece(tags: tuple[int, int]) -> Sparse:
+        return fit(*tags, np.zeros(n_features, np.float32), np.empty(n_features + 1, np.uint32))
+
+    pieces = list(pairwise(sorted({*cuts.tolist(), members.n_rows})))
+    return stack(in_threads(fit_piece, pieces, task)).transposed(n_features)
+
+
+@kernel
+def _centroids(
+    features: Sparse,
     members: Sparse,
-    n_features: int,
-    task: str,
+    mean: Floats,
+    n_documents: int,
+    first: int,
+    end: int,
+    weights: Floats,
+    spare: Ints,
 ) -> Sparse:
-    n_tags = members.n_rows
-    n_pieces = min(n_tags, _MOST_PIECES, 1 + int(members.starts[-1]) // _LEAST_PIECE)
+    rows = []
+    for tag in range(first, end):
+        rows.append(_centroid(features, members, tag, mean, n_documents, weights, spare))
+    return _stacked(rows)
 
-    def fit_piece(first: int) -> list[tuple[Ints, Floats]]:
-        scratch, spare = np.zeros(n_features, np.float32), np.empty(n_features + 1, np.uint32)
-        # Tags come commonest first, so taking every nth evens out the pieces.
-        return [fit(tag, scratch, spare) for tag in range(first, n_tags, n_pieces)]
 
-    fitted: list[Any] = [None] * n_tags
-    for first, piece in enumerate(in_threads(fit_piece, range(n_pieces), task)):
-        fitted[first::n_pieces] = piece
-    columns, values = zip(*fitted, strict=True)
-    by_tag = Sparse(
-        offsets(list(map(len, columns))), np.concatenate(columns), np.concatenate(values)
-    )
-    del fitted, columns, values
-    return by_tag.transposed(n_features)
+@kernel
+def _scorers(
+    features: Sparse,
+    lessons: Sparse,
+    before: Floats,
+    costs: Floats,
+    solver: Solver,
+    first: int,
+    end: int,
+    weights: Floats,
+    spare: Ints,
+) -> Sparse:
+    rows = []
+    for tag in range(first, end):
+        rows.append(_solve(features, lessons, before, tag, costs[tag], solver, weights, spare))
+    return _stacked(rows)
+
+
+@kernel
+def _stacked(rows: list[tuple[Ints, Floats]]) -> Sparse:
+    starts = np.zeros(len(rows) + 1, np.int64)
+    for row in range(len(rows)):
+        starts[row + 1] = starts[row] + len(rows[row][0])
+    columns, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)
+    for row in range(len(rows)):
+        own, weights = rows[row]
+        for i in range(len(own)):
+            columns[starts[row] + i], values[starts[row] + i] = own[i], weights[i]
+    return Sparse(starts, columns, values)
 
 
 @kernel
