@@ -176,10 +176,11 @@ def test_apply_says_how_far_it_came_on_a_full_disk(run, here, command, room):
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_suggesting_into_a_full_disk_fails_and_says_so(here, unbuffered):
+@pytest.mark.parametrize("command", ["suggest model --input posts.jsonl", "inspect posts.jsonl"])
+def test_printing_into_a_full_disk_fails_and_says_so(here, command, unbuffered):
     with open("suggestions", "w") as output:
         done = subprocess.run(
-            [sys.executable, "-m", "tagwright", "suggest", "model", "--input", "posts.jsonl"],
+            [sys.executable, "-m", "tagwright", *command.split()],
             preexec_fn=file_limit(50),
             env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
             stdout=output,

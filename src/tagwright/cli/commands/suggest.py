@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from tagwright.cli import options
-from tagwright.cli.output import checked_output
 from tagwright.cli.terminal import note
 from tagwright.extras import require
 from tagwright.progress import track
@@ -40,7 +39,6 @@ _MOST_REPORTED = 500  # documents; a browser struggles with many more
 @click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
 @click.option("--cluster", metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
 @options.reading
-@checked_output()
 def suggest(
     model: Path,
     text: str | None,
