@@ -143,12 +143,11 @@ def test_a_running_writer_keeps_its_temporary_file(tmp_path):
 def test_a_full_disk_is_named_and_changes_nothing(run, here, command, fault, cause):
     *words, _, output = command.split()
     run(*words)
-    before = (here / output).read_bytes()
+    before = contents(here)
     status, message = run_with(fault, *words)
     assert status == 2
     assert f"Error: {output}: {cause}" in message
-    assert (here / output).read_bytes() == before
-    assert not drafts(here)
+    assert contents(here) == before
     run(*words)
 
 

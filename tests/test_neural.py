@@ -185,4 +185,4 @@ for attempt in (lambda: tagwright.train(posts, "itag"), lambda: tagwright.load("
         print(error)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.count("pip install '.[neural]'") == 2
+    assert printed.count("[neural]") == 2

@@ -7,6 +7,7 @@ rows, which is how a deleted proposal is told from one that was never proposed.
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -138,10 +139,13 @@ def write_rows(kind: type[Row], path: PathLike, rows: Sequence[Row]) -> None:
         cells["reason"] = row.reason if row.decided else f"{row.reason} [{_checksum(row)}]".strip()
         score = "" if row.score is None else f"{row.score:.3f}"
         table.writerow({column: guard(cell) for column, cell in cells.items()} | {"score": score})
-    # The list goes first, so that an interruption cannot make a proposal look deleted.
-    _list_path(path).unlink(missing_ok=True)
     with replacing(path) as file:
         file.write(text.getvalue().encode())
+        file.flush()
+        os.fsync(file.fileno())
+        # The list goes before the table is replaced, so that an interruption cannot make a proposal
+        # look deleted, but only once there is room for the table: nothing else knows of deletions.
+        _list_path(path).unlink(missing_ok=True)
     with replacing(_list_path(path)) as file:
         file.write(msgspec.json.encode([(*row.pair, row.decided) for row in rows]))
 
