@@ -156,6 +156,18 @@ def test_one_example_of_each_tag_is_enough():
     assert tags_of(tagger.suggest(f"about {words[77]}"))[0] == "t77"
 
 
+def test_a_large_corpus_still_learns_what_only_its_held_out_documents_teach():
+    latest = posts(10, topics={"K7": "comet nebula orbit quasar", "K8": "tenor cello oboe fugue"})
+    corpus = [
+        Document(post.text, post.title, post.tags, date=day)
+        for day, post in enumerate(posts(3000) + latest)
+    ]
+    tagger = tagwright.train(corpus, settings={"held_out": 20})
+    for text, tag in ("a comet in orbit", "K7"), ("knead the dough", "bread"):
+        best = tagger.suggest(text, top=1, explain=True)[0]
+        assert (best.tag, bool(best.explanation.words)) == (tag, True)
+
+
 def test_many_tags_widen_the_candidates():
     corpus = [Document(f"common word{n % 300}x", tags=[f"t{n % 300}"]) for n in range(600)]
     tagger = tagwright.train(corpus)

@@ -40,7 +40,7 @@ def chosen_encoder(choice: "bool | str | Encoder") -> "Encoder | None":
     """What an `encoder` keyword stands for: none, the default, a name, or one already open."""
     if isinstance(choice, bool | str) and choice:
         return load_encoder(None if choice is True else choice)
-    return choice or None  # type: ignore[return-value]
+    return choice or None
 
 
 def open_encoder(source: Source) -> "Encoder":

@@ -36,7 +36,7 @@ _MOST_REPORTED = 500  # documents; a browser struggles with many more
 @click.option("--explain", is_flag=True, help="Show the words and evidence behind each tag.")
 @click.option("--ancestors", is_flag=True, help="Show each tag's broader tags.")
 @options.report("Also write a heat map of the words behind each tag.")
-@click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@options.style("jsonl", "csv")
 @click.option("--cluster", metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
 @options.reading
 def suggest(

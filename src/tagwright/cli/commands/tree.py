@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _tree_file = click.argument("path", metavar="TREE", type=_FILE)
-_style = click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
 _reference = click.option("--reference", required=True, type=_FILE, help="The taxonomy to match.")
 _depth = click.option(
     "--depth", type=click.IntRange(1), metavar="N", help="Count only relatives within N steps."
@@ -58,7 +57,7 @@ def show_file(path: Path, output: Path | None, label_language: str | None) -> No
 @tree.command()
 @click.argument("before", type=_FILE)
 @click.argument("after", type=_FILE)
-@_style
+@options.style("json")
 def diff(before: Path, after: Path, style: str) -> None:
     """Compare two trees edge by edge.
 
@@ -86,7 +85,7 @@ def diff(before: Path, after: Path, style: str) -> None:
 @trees.min_count
 @options.seed
 @options.settings
-@_style
+@options.style("json")
 @options.reading
 def relations(
     data: tuple[Path, ...],
@@ -143,7 +142,7 @@ def relations(
 @trees.min_count
 @options.seed
 @options.settings
-@_style
+@options.style("json")
 @options.reading
 def ontology(
     data: tuple[Path, ...],
@@ -173,7 +172,7 @@ def ontology(
 @_tree_file
 @_reference
 @_depth
-@_style
+@options.style("json")
 def score(path: Path, reference: Path, depth: int | None, style: str) -> None:
     """Score a saved tree against a reference.
 
@@ -214,7 +213,7 @@ def sheet(path: Path, output: Path, size: int | None, min_score: float, seed: in
 
 @tree.command()
 @click.argument("sheets", nargs=-1, required=True, type=_FILE)
-@_style
+@options.style("json")
 def tally(sheets: tuple[Path, ...], style: str) -> None:
     """Add up rated sheets, one from each rater.
 

@@ -73,7 +73,7 @@ def _spans(
     mentions: Mentions,
 ) -> list[tuple[int, int, int, float]]:
     """The number of a pair, the first and last character of a span, and its weight."""
-    spans = []
+    spans = []  # type: ignore[var-annotated]
     strongest = np.full(len(spellings), -1, np.int32)
     for pair, document in enumerate(documents):
         first, end = words.starts[document], words.starts[document + 1]
