@@ -109,6 +109,13 @@ def test_an_unknown_given_tag_is_pointed_out(run, model_path):
     assert "braed" in run("suggest", model_path, "dough", "--given", "braed").stderr
 
 
+def test_suggest_says_what_it_understood_of_its_input(run, model_path, tmp_path):
+    (tmp_path / "new.csv").write_text("subject,body\nDense loaf,Why will my dough not rise?\n")
+    notes = run("suggest", model_path, "--input", tmp_path / "new.csv").stderr
+    assert "Read 1 document from" in notes
+    assert "text: body" in notes
+
+
 def test_the_demo_suggests_tags(run):
     shown = run("demo").stdout
     assert "model-written" in shown

@@ -52,6 +52,15 @@ def test_the_later_part_of_a_long_text_counts():
         assert tags_of(tagger.suggest(opening + ending * 130, top=1)) == [tag]
 
 
+def test_the_encoder_is_larger_for_a_smaller_corpus():
+    def chosen(documents):
+        return tagwright.train(documents, "deep").state.embedder.name
+
+    assert chosen(posts(9)).endswith("all-MiniLM-L12-v2")
+    long = [Document(f"{post.text} " * 9000, tags=post.tags) for post in posts(9)]
+    assert chosen(long).endswith("all-MiniLM-L6-v2")
+
+
 def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):
     folder = shutil.copytree(find_source("english", None).folder, tmp_path / "encoder")
     tagwright.train(posts(9), "deep", settings={"encoder": str(folder)}).save(tmp_path / "model")

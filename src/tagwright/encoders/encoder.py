@@ -28,7 +28,7 @@ def require_encoder() -> None:
 
 
 def load_encoder(name: str | None = None, revision: str | None = None) -> "Encoder":
-    """Open `english` (the default), `multilingual`, a model on Hugging Face, or a folder.
+    """Open `english` (the default), `english-large`, `multilingual`, a hub model or a folder.
 
     An encoder's `name` and `revision`, given back, open exactly that encoder or fail.
     """

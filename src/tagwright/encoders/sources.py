@@ -12,6 +12,10 @@ from tagwright.progress import log
 
 DEFAULTS = {
     "english": ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"),
+    "english-large": (
+        "sentence-transformers/all-MiniLM-L12-v2",
+        "a50ef00143b4d5391434df20ae11632588ac25be",
+    ),
     "multilingual": (
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

@@ -33,7 +33,7 @@ def read(*data: Any, **options: Unpack[ReadOptions]) -> Corpus:
     A tagging log among them is joined to a table of texts with the same ids.
     """
     corpus, readings = read_with_account(*data, **options)
-    log.info(one_line(corpus, readings))
+    log.info(one_line(len(corpus), readings, "document" if corpus.counts is None else "tag"))
     return corpus
 
 
@@ -56,15 +56,17 @@ def read_with_account(*data: Any, **options: Unpack[ReadOptions]) -> tuple[Corpu
 
 def read_batches(*data: Any, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
     """As `read`, a bounded batch at a time. Logs are held whole, and are not joined to texts."""
-    runs, size = [], 0
-    for _, run in _Walk(options).batches(data):
+    walk, runs, size, count = _Walk(options), [], 0, 0
+    for _, run in walk.batches(data):
         runs.append(run)
+        count += len(run)
         size += sum(map(len, run.texts)) + _DOCUMENT_OVERHEAD * len(run)
         if size > _BATCH_CHARACTERS:
             yield Corpus.join(runs)
             runs, size = [], 0
     if runs:
         yield Corpus.join(runs)
+    log.info(one_line(count, walk.readings))
 
 
 class _Walk:

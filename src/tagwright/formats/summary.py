@@ -2,17 +2,15 @@
 
 from collections import Counter
 
-from tagwright.corpus import Corpus
 from tagwright.formats.columns import listed
 from tagwright.formats.rows import Reading
 
 _MARKUP = {"html": "HTML", "markdown": "Markdown"}
 
 
-def one_line(corpus: Corpus, readings: list[Reading]) -> str:
+def one_line(count: int, readings: list[Reading], unit: str = "document") -> str:
     files = [reading for reading in readings if reading.format]
-    unit = "documents" if corpus.counts is None else "tags"
-    line = f"Read {len(corpus):,} {unit.removesuffix('s') if len(corpus) == 1 else unit}"
+    line = f"Read {count:,} {unit}{'s' * (count != 1)}"
     if files:
         where = (
             " and ".join(file.name for file in files) if len(files) < 3 else f"{len(files):,} files"

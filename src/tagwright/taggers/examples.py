@@ -8,7 +8,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tagwright.compute.arrays import Ints, Keys
-from tagwright.compute.sparse import Sparse
+from tagwright.compute.sparse import Sparse, from_lists, stack
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.progress import log
@@ -53,6 +53,10 @@ class Examples:
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.corpus.take(rows), self.tags, self.truth.take(rows))
+
+    def truth_with_names(self) -> Sparse:
+        """A row for each document, then one for each tag's name as an example of the tag."""
+        return stack([self.truth, from_lists([[tag] for tag in range(len(self.tags))])])
 
     @property
     def tags_per_document(self) -> float:

@@ -9,6 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tagwright.compute.arrays import Array
+from tagwright.taggers.neural.layers import Dropout
+
+_DROPOUT = 0.1
 
 
 class Bert(nn.Module):
@@ -16,7 +19,7 @@ class Bert(nn.Module):
 
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Array]) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.dropout = config, Dropout(_DROPOUT)
         plain = {name.removeprefix("bert."): array for name, array in weights.items()}
         used = [
             name
@@ -65,7 +68,7 @@ class Bert(nn.Module):
         return seen.transpose(1, 2).reshape(real.numel(), -1).index_select(0, slots)
 
     def _added(self, state: Tensor, update: Tensor, name: str) -> Tensor:
-        return self._normalised(state + self._dense(update, f"{name}.dense"), name)
+        return self._normalised(state + self.dropout(self._dense(update, f"{name}.dense")), name)
 
     def _dense(self, state: Tensor, name: str) -> Tensor:
         return functional.linear(state, self._get(f"{name}.weight"), self._get(f"{name}.bias"))

@@ -21,8 +21,8 @@ from tagwright.taggers.neural.loop import Exercise, Training
 from tagwright.taggers.neural.settings import TrainingSettings
 
 _TOKENS = 128
-_RATE = 2e-4
-_HEAD_PACE = 100.0  # the tags' vectors have further to go than the encoder, at the same rate
+_RATE = 1.3e-4
+_HEAD_PACE = 150.0  # the tags' vectors have further to go than the encoder, at the same rate
 
 
 class Classifier(nn.Module):
@@ -53,21 +53,23 @@ def finetune(
     if not is_plain_bert(config):
         raise InputError(f"Only a plain BERT can be fine-tuned. Use {name} with finetune=false.")
     encoder, device, corpus = open_encoder(source), open_device("auto"), examples.corpus
-    texts = map(whole_text, corpus.titles, corpus.texts)
+    # Each tag's name is one more example of it, or the two would drift apart.
+    described, truth = describe(examples.tags), examples.truth_with_names()
+    texts = [*map(whole_text, corpus.titles, corpus.texts), *described]
     tokens = [
         torch.tensor(encoder.token_ids(text, min(_TOKENS, encoder.max_tokens))) for text in texts
     ]
     sizes = np.array([len(own) for own in tokens])
     bert = Bert(config, safetensors.numpy.load_file(source.weights))
-    names = encoder.encode(describe(examples.tags))[:, : config["hidden_size"]]
+    names = encoder.encode(described)[:, : config["hidden_size"]]
     network = Classifier(bert, names, examples.truth.column_sums(len(examples.tags))).to(device)
 
     def loss(rows: Ints) -> Tensor:
         ids = nn.utils.rnn.pad_sequence([tokens[row] for row in rows], batch_first=True)
         real = torch.arange(ids.shape[1]) < torch.tensor(sizes[rows])[:, None]
-        truth = examples.truth.take(rows)
+        own = truth.take(rows)
         shares: Tensor = network(ids.to(device), real.to(device))
-        return -shares[truth.row_numbers(), truth.columns.astype(np.int64)].sum()
+        return -shares[own.row_numbers(), own.columns.astype(np.int64)].sum()
 
     plan = TrainingSettings(
         epochs=settings.epochs, minutes=settings.minutes, rate=_RATE, weight_decay=0.01

@@ -29,6 +29,8 @@ from tagwright.taggers.tagset import TagSet
 
 DEEP_NAMES = [*NAMES, *MEANING_EVIDENCE]
 _FEWEST_TO_FINETUNE = 100
+# In characters. The large encoder is a little better and half as fast, and takes 30 s over this.
+_MOST_FOR_LARGE, _TEXT_OVERHEAD = 5_000_000, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,11 +143,10 @@ def _choose_encoder(course: Course) -> str:
     names = [own[0] for own in course.examples.tags.wordings()]
     text = "".join(sample.titles + sample.texts or names)
     plain = len(text.encode("ascii", "ignore")) >= 0.99 * len(text)
-    return (
-        "english"
-        if plain and course.reader.lexicon.languages in ([], ["english"])
-        else "multilingual"
-    )
+    if not plain or course.reader.lexicon.languages not in ([], ["english"]):
+        return "multilingual"
+    work = sum(map(len, corpus.titles + corpus.texts)) + _TEXT_OVERHEAD * (len(corpus) + len(names))
+    return "english-large" if work <= _MOST_FOR_LARGE else "english"
 
 
 def _wants_finetuning(settings: DeepSettings, examples: Examples) -> bool:

@@ -52,7 +52,7 @@ class Course:
         n_tags = len(examples.tags)
         wordings = examples.tags.wordings()
         reader, features, mentions = Reader.fit(examples.corpus, wordings, settings.language)
-        truth = sparse.stack([examples.truth, sparse.from_lists([[tag] for tag in range(n_tags)])])
+        truth = examples.truth_with_names()
         if len(examples) and not features.starts[len(examples)]:
             raise InputError("None of the tagged documents has any text to learn from.")
         mean = features.column_sums(len(reader.space)) / features.n_rows

@@ -21,11 +21,9 @@ def explain_attention(
     document: Document, spans: Ints, weights: Floats, copy_probability: float | None = None
 ) -> Explanation:
     """Quote the words that have a visible share of the weight, strongest first."""
+    places = np.argsort(-weights, kind="stable")[: (weights > _LEAST_SHOWN * weights.max()).sum()]
     words = []
-    for place in np.argsort(-weights, kind="stable"):
-        if weights[place] <= _LEAST_SHOWN * weights.max():
-            break
-        (start, end), weight = spans[place].tolist(), float(weights[place])
+    for (start, end), weight in zip(spans[places].tolist(), weights[places].tolist(), strict=True):
         if start < len(document.title):
             words.append(Word(document.title[start:end], "title", start, end, weight))
         else:
