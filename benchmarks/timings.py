@@ -102,7 +102,7 @@ class Bench:
         yield "suggest --input", self.command(f"{many} --top 5")
         yield "suggest --input --explain", self.command(f"{many} --top 5 --explain")
         yield "evaluate", self.command(f"evaluate {model} batch.jsonl")
-        yield "apply", self.command(f"apply batch.jsonl --tagger {model}")
+        yield "apply", self.command(f"apply batch.jsonl --tagger {model} --min-score 0.8")
         yield "learn", model != "itag" and self.command(f"learn {model} one.jsonl")
 
     def command(self, words, *more):

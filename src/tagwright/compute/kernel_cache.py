@@ -12,6 +12,7 @@ from typing import Any
 
 from numba.core import caching, config
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 from xxhash import xxh3_64_hexdigest
 
 _digests: dict[str, str] = {}  # of each module that has kernels, as it was when imported
@@ -42,6 +43,16 @@ def _private_folder() -> str:
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Numba's own first imports its whole compiler, which takes 40% of a short command.
+
+        Compiled code needs only the runtime, as long as no kernel hashes a Python string.
+        """
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
+        return None
+
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, though it builds in the kernels that it calls."""
         sources = _reached(self._py_func.__module__, {})
