@@ -54,11 +54,11 @@ def test_the_later_part_of_a_long_text_counts():
 
 def test_the_encoder_is_larger_for_a_smaller_corpus():
     def chosen(documents):
-        return tagwright.train(documents, "deep").state.embedder.name
+        return tagwright.train(documents, "deep", settings={"held_out": 0}).state.embedder.name
 
-    assert chosen(posts(9)).endswith("all-MiniLM-L12-v2")
-    long = [Document(f"{post.text} " * 9000, tags=post.tags) for post in posts(9)]
-    assert chosen(long).endswith("all-MiniLM-L6-v2")
+    long = [Document(f"{post.text} " * 150, tags=post.tags) for post in posts(9)]
+    assert chosen(long).endswith("all-MiniLM-L12-v2")
+    assert chosen(long * 150).endswith("all-MiniLM-L6-v2")
 
 
 def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):

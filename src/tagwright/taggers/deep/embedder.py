@@ -18,6 +18,7 @@ from tagwright.taggers.tagset import TagSet
 from tagwright.text.phrases import main_names
 
 _WINDOW_BYTES, _WINDOW_TOKENS, _MOST_WINDOWS = 1000, 256, 4
+MOST_READ = _WINDOW_BYTES * _MOST_WINDOWS
 TUNED_FILES = (
     "config.json",
     "tokenizer.json",
@@ -64,9 +65,7 @@ class Embedder:
         """A weighted mean over the first few windows of the title and text."""
         rows, pieces, weights = [], [], []
         for row, (title, text) in enumerate(zip(corpus.titles, corpus.texts, strict=True)):
-            whole = whole_text(title, text)[: _WINDOW_BYTES * _MOST_WINDOWS].encode(
-                errors="replace"
-            )
+            whole = whole_text(title, text)[:MOST_READ].encode(errors="replace")
             for number, start in enumerate(range(0, len(whole), _WINDOW_BYTES)[:_MOST_WINDOWS]):
                 window = whole[start : start + _WINDOW_BYTES]
                 rows.append(row)

@@ -20,9 +20,11 @@ from tagwright.taggers.neural.hardware import open_device
 from tagwright.taggers.neural.loop import Exercise, Training
 from tagwright.taggers.neural.settings import TrainingSettings
 
-_TOKENS = 128
+# Each step sees a text's opening and a stretch from further on. In the same time, twice the
+# layers on half the tokens learned more.
+_OPENING, _SEEN, _TOKENS = 20, 64, 256
 _RATE = 1.3e-4
-_HEAD_PACE = 150.0  # the tags' vectors have further to go than the encoder, at the same rate
+_HEAD_PACE = 40.0  # the tags' vectors have further to go than the encoder, at the same rate
 
 
 class Classifier(nn.Module):
@@ -59,13 +61,13 @@ def finetune(
     tokens = [
         torch.tensor(encoder.token_ids(text, min(_TOKENS, encoder.max_tokens))) for text in texts
     ]
-    sizes = np.array([len(own) for own in tokens])
+    sizes = np.array([min(len(own), _SEEN) for own in tokens])
     bert = Bert(config, safetensors.numpy.load_file(source.weights))
     names = encoder.encode(described)[:, : config["hidden_size"]]
     network = Classifier(bert, names, examples.truth.column_sums(len(examples.tags))).to(device)
 
     def loss(rows: Ints) -> Tensor:
-        ids = nn.utils.rnn.pad_sequence([tokens[row] for row in rows], batch_first=True)
+        ids = nn.utils.rnn.pad_sequence([_excerpt(tokens[row]) for row in rows], batch_first=True)
         real = torch.arange(ids.shape[1]) < torch.tensor(sizes[rows])[:, None]
         own = truth.take(rows)
         shares: Tensor = network(ids.to(device), real.to(device))
@@ -84,3 +86,11 @@ def finetune(
     files[TUNED_FILES[-1]] = safetensors.numpy.save(bert.arrays())
     stored = {file: np.frombuffer(content, np.uint8) for file, content in files.items()}
     return Embedder(source.name, source.revision, stored), network.head.numpy(force=True)
+
+
+def _excerpt(tokens: Tensor) -> Tensor:
+    """At most `_SEEN` of the tokens, with the last, which marks the end."""
+    if len(tokens) <= _SEEN:
+        return tokens
+    skipped = int(torch.randint(len(tokens) - _SEEN + 1, ()))
+    return torch.cat([tokens[:_OPENING], tokens[skipped:][_OPENING : _SEEN - 1], tokens[-1:]])

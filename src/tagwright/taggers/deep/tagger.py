@@ -11,7 +11,7 @@ from tagwright.encoders.encoder import require_encoder
 from tagwright.extras import require
 from tagwright.metrics import Scores
 from tagwright.taggers.base import Query
-from tagwright.taggers.deep.embedder import Embedder
+from tagwright.taggers.deep.embedder import MOST_READ, Embedder
 from tagwright.taggers.deep.head import fit_head
 from tagwright.taggers.deep.meaning import MEANING_EVIDENCE, NONSENSE, Meaning
 from tagwright.taggers.deep.settings import DeepSettings
@@ -90,8 +90,9 @@ class DeepTagger(FastTagger):
     def fit(cls, examples: Examples, settings: Any, seed: int) -> tuple[DeepState, Scores | None]:
         require_encoder()
         course = Course.prepare(examples, settings, seed)
-        name = _choose_encoder(course) if settings.encoder == "auto" else settings.encoder
-        if _wants_finetuning(settings, examples):
+        tuning = _wants_finetuning(settings, examples)
+        name = _choose_encoder(course, tuning) if settings.encoder == "auto" else settings.encoder
+        if tuning:
             require("finetune", "torch")
             from tagwright.taggers.deep.finetuning import finetune
 
@@ -137,7 +138,7 @@ def _witness(embedder: Embedder, meaning: Meaning) -> Witness:
     return lambda corpus: meaning.testify(embedder.documents(corpus))
 
 
-def _choose_encoder(course: Course) -> str:
+def _choose_encoder(course: Course, tuning: bool) -> str:
     corpus = course.examples.corpus
     sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 500))
     names = [own[0] for own in course.examples.tags.wordings()]
@@ -145,8 +146,9 @@ def _choose_encoder(course: Course) -> str:
     plain = len(text.encode("ascii", "ignore")) >= 0.99 * len(text)
     if not plain or course.reader.lexicon.languages not in ([], ["english"]):
         return "multilingual"
-    work = sum(map(len, corpus.titles + corpus.texts)) + _TEXT_OVERHEAD * (len(corpus) + len(names))
-    return "english-large" if work <= _MOST_FOR_LARGE else "english"
+    read = sum(min(len(text), MOST_READ) for text in corpus.titles + corpus.texts)
+    work = read + _TEXT_OVERHEAD * (len(corpus) + len(names))
+    return "english-large" if tuning or work <= _MOST_FOR_LARGE else "english"
 
 
 def _wants_finetuning(settings: DeepSettings, examples: Examples) -> bool:
