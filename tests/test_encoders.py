@@ -1,6 +1,10 @@
 import json
-import logging
+import os
+import select
 import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -117,10 +121,13 @@ def test_no_network_gets_a_clear_message(offline, monkeypatch, tmp_path):
         load_encoder()
 
 
-def test_a_downloaded_encoder_needs_no_network(english, offline, caplog):
-    with caplog.at_level(logging.INFO, "tagwright"):
-        assert load_encoder(english.name, english.revision).revision == english.revision
-    assert "Downloading" not in caplog.text
+def test_a_downloaded_encoder_contacts_nobody(english):
+    code = "from tagwright.encoders import load_encoder; print(load_encoder().revision)"
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        settings = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}", "no_proxy": "*"}
+        printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings)
+        assert printed.decode().strip() == english.revision
+        assert not select.select([hub], [], [], 0)[0]
 
 
 def test_a_graph_built_from_weights_agrees_with_the_published_one(english, tmp_path):

@@ -119,12 +119,13 @@ def _cached(name: str, revision: str | None, kinds: list[str]) -> Source:
     files = _needed(
         name, [file.path for file in hub.get_cached_repo_tree(name, revision=revision)], kinds
     )
-    found = [
-        Path(hub.hf_hub_download(name, file, revision=revision, local_files_only=True))
-        for file in files
-    ]
-    folder = found[0].parents[files[0].count("/")]
-    return Source(name, folder.name, folder, found[0])
+    # `hf_hub_download` would contact the hub for its telemetry, even when told to stay local.
+    found = [hub.try_to_load_from_cache(name, file, revision=revision) for file in files]
+    if not all(isinstance(path, str) for path in found):
+        raise hub.errors.LocalEntryNotFoundError(name)
+    weights = Path(str(found[0]))
+    folder = weights.parents[files[0].count("/")]
+    return Source(name, folder.name, folder, weights)
 
 
 def _download(name: str, revision: str | None, kinds: list[str]) -> None:
