@@ -5,11 +5,12 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from corpora import posts, tags_of
+from corpora import posts, tags_of, write_jsonl
 from safetensors.numpy import load_file
 
 import tagwright
 from tagwright import Concept, Document, InputError, Vocabulary
+from tagwright.encoders import load_encoder
 from tagwright.encoders.sources import find_source
 
 SUBJECTS = ["astronomy", "baking", "football", "gardening", "taxes"]
@@ -84,14 +85,16 @@ def test_the_trainable_encoder_agrees_with_the_one_that_suggests():
     assert (np.sum(vectors * encoder.encode(texts), axis=1) > 0.98).all()
 
 
-def test_finetuning_moves_the_encoder_and_the_model_holds_it(tmp_path, monkeypatch):
-    # The names mislead, so only fine-tuning can make the head right.
+def test_finetuning_moves_the_encoder_and_the_model_holds_it(run, tmp_path, monkeypatch):
+    # The names mislead, so only fine-tuning can bring a text on baking closer to "chess".
     swapped = {"bread": "chess", "chess": "bread"}
     corpus = [Document(p.text, p.title, [swapped.get(t, t) for t in p.tags]) for p in posts(70)]
-    tagger = tagwright.train(corpus, "deep", settings={"finetune": True, "epochs": 2})
-    tagger.save(tmp_path / "model")
+    data, model = write_jsonl(tmp_path / "posts.jsonl", corpus), tmp_path / "model"
+    run("train", data, "-o", model, "--model", "deep", "--set", "finetune=true")
+    assert sorted(tmp_path.iterdir()) == [model, data]  # and no checkpoint
+    texts = ["knead the dough of a loaf", "chess"]
+    before = np.dot(*load_encoder("english-large").encode(texts))
     monkeypatch.setattr("tagwright.encoders.sources._on_hub", None)
-    loaded, text = tagwright.load(tmp_path / "model"), "knead the dough of a loaf"
-    assert loaded.suggest(text, top=3) == tagger.suggest(text, top=3)
-    vector, head = loaded.state.embedder.texts([text])[0], loaded.state.meaning.head
-    assert loaded.tags[np.argmax(head[:, :-1] @ vector + head[:, -1])] == "chess"
+    tagger = tagwright.load(model)
+    assert np.dot(*tagger.state.embedder.texts(texts)) > before + 0.05
+    assert tags_of(tagger.suggest(texts[0], top=1)) == ["chess"]

@@ -14,7 +14,16 @@ from manual import PAGES, ROOT, text_of
 import tagwright
 from tagwright.cli import main
 
-FOR_MODELS = {"fit", "score", "rank", "snapshot", "names_suffice", "writes_set", "threaded"}
+FOR_MODELS = {
+    "fit",
+    "score",
+    "rank",
+    "snapshot",
+    "names_suffice",
+    "writes_set",
+    "checkpointed",
+    "threaded",
+}
 each_page = pytest.mark.parametrize("page", sorted(str(page.relative_to(ROOT)) for page in PAGES))
 
 

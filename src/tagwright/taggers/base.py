@@ -19,6 +19,7 @@ from tagwright.metrics import Ranking, Scores
 from tagwright.settings import Settings
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.modelfile import write_model
+from tagwright.taggers.neural.settings import TrainingSettings
 from tagwright.taggers.selection import Candidates, select
 from tagwright.taggers.suggestion import Explanation, Suggestion
 from tagwright.taggers.tagset import TagSet
@@ -88,6 +89,11 @@ class Tagger(ABC):
     @property
     def validation(self) -> Scores | None:
         return self.record.validation
+
+    @property
+    def checkpointed(self) -> bool:
+        """Whether its training kept a checkpoint, if given a place for one."""
+        return isinstance(self.settings, TrainingSettings)
 
     def snapshot(self) -> Self:
         """The model as it is now, unaffected by whatever another thread has it learn."""

@@ -49,7 +49,6 @@ def train(
         raise click.UsageError("Give the DATA to learn from.")
     import tagwright
     from tagwright.taggers.neural.launch import process_rank
-    from tagwright.taggers.neural.settings import TrainingSettings
 
     options.refuse_overwriting(output, [*data, *vocabulary])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
@@ -68,7 +67,7 @@ def train(
         return
     with locked(output, if_used=True):
         tagger.save(output)
-    if isinstance(tagger.settings, TrainingSettings):  # other models never look at that file
+    if tagger.checkpointed:  # other models never look at that file
         checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
     show_training(tagger)

@@ -25,6 +25,8 @@ from tagwright.taggers.neural.settings import TrainingSettings
 _OPENING, _SEEN, _TOKENS = 20, 64, 256
 _RATE = 1.3e-4
 _HEAD_PACE = 40.0  # the tags' vectors have further to go than the encoder, at the same rate
+# Of the change to each weight. Part of the way does better than all of it, and than none.
+_KEPT = 0.55
 
 
 class Classifier(nn.Module):
@@ -35,21 +37,14 @@ class Classifier(nn.Module):
         self.start = nn.Parameter(start, requires_grad=False)
         self.moves = nn.Parameter(torch.zeros_like(start))
 
-    @property
-    def head(self) -> Tensor:
-        """By tag: a weight vector, then a bias."""
-        return self.start + _HEAD_PACE * self.moves
-
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
-        vectors, head = self.bert(ids, real), self.head
+        vectors, head = self.bert(ids, real), self.start + _HEAD_PACE * self.moves
         with torch.autocast(ids.device.type, enabled=False):
             return torch.addmm(head[:, -1], vectors, head[:, :-1].T).log_softmax(dim=1)
 
 
-def finetune(
-    name: str, examples: Examples, settings: DeepSettings, seed: int
-) -> tuple[Embedder, Floats]:
-    """A self-contained tuned encoder, and the head that goes with it."""
+def finetune(name: str, examples: Examples, settings: DeepSettings, seed: int) -> Embedder:
+    """A self-contained tuned encoder."""
     source = find_source(name, None, trainable=True)
     config = json.loads((source.folder / "config.json").read_bytes())
     if not is_plain_bert(config):
@@ -76,16 +71,18 @@ def finetune(
     plan = TrainingSettings(
         epochs=settings.epochs, minutes=settings.minutes, rate=_RATE, weight_decay=0.01
     )
+    before = bert.arrays()
     Training(network, Exercise(examples, sizes, loss, None), plan, seed).run()
 
+    weights = {key: before[key] + _KEPT * (own - before[key]) for key, own in bert.arrays().items()}
     files = {
         file: (source.folder / file).read_bytes()
         for file in TUNED_FILES[:-1]
         if (source.folder / file).exists()
     }
-    files[TUNED_FILES[-1]] = safetensors.numpy.save(bert.arrays())
+    files[TUNED_FILES[-1]] = safetensors.numpy.save(weights)
     stored = {file: np.frombuffer(content, np.uint8) for file, content in files.items()}
-    return Embedder(source.name, source.revision, stored), network.head.numpy(force=True)
+    return Embedder(source.name, source.revision, stored)
 
 
 def _excerpt(tokens: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""A softmax over the tags, on the vectors of an encoder that stays frozen."""
+"""A softmax over the tags, on an encoder's vectors."""
 
 import numpy as np
 

@@ -12,4 +12,4 @@ class DeepSettings(FastSettings, frozen=True, kw_only=True):
     encoder: str = "auto"  # or any name that `load_encoder` takes
     finetune: bool | None = None  # by default, where there is a GPU
     minutes: Annotated[float, Meta(gt=0)] = 15  # of fine-tuning, at most
-    epochs: Annotated[int, Meta(ge=1, le=1000)] = 6  # likewise
+    epochs: Annotated[int, Meta(ge=1, le=1000)] = 4  # likewise

@@ -48,18 +48,15 @@ class Study:
     vectors: Floats
     names: Floats
     shareable: bool
-    head: Floats | None  # from fine-tuning
 
     @classmethod
-    def of(
-        cls, examples: Examples, embedder: Embedder, shareable: bool, head: Floats | None = None
-    ) -> "Study":
+    def of(cls, examples: Examples, embedder: Embedder, shareable: bool) -> "Study":
         vectors, names = embedder.documents(examples.corpus), embedder.tags(examples.tags)
-        return cls(examples, embedder, vectors, names, shareable, head)
+        return cls(examples, embedder, vectors, names, shareable)
 
     def meaning(self, studied: Array) -> Meaning:
         vectors, truth = self.vectors[studied], self.examples.truth.take(np.flatnonzero(studied))
-        head = fit_head(self.names, vectors, truth) if self.head is None else self.head
+        head = fit_head(self.names, vectors, truth)
         blank = Meaning.blank(self.names, self.embedder.texts(NONSENSE), head)
         return blank.adding(vectors, truth, self.shareable)
 
@@ -99,16 +96,20 @@ class DeepTagger(FastTagger):
             # One fold only: the reranker must learn from documents that are new to the encoder.
             folds = plan_folds(examples, min(settings.held_out // 3, len(examples) // 6), seed)[:1]
             studied = examples.take(np.flatnonzero(folds[0].studied)) if folds else examples
-            embedder, head = finetune(name, studied, settings, seed)
+            embedder = finetune(name, studied, settings, seed)
         else:
             folds = plan_folds(examples, settings.held_out, seed)
-            embedder, head = Embedder.open(name), None
-        study = Study.of(examples, embedder.remembering(), settings.shareable, head)
+            embedder = Embedder.open(name)
+        study = Study.of(examples, embedder.remembering(), settings.shareable)
         trials = rehearse(course, folds, seed, study.witness)
         judge, scores = Judge.fit(built_in_ranker(__package__, DEEP_NAMES), course, trials, seed)
         everything = np.ones(len(examples), bool)
         parts = course.teach(everything), judge, course.memory()
         return DeepState(*parts, embedder, study.meaning(everything)), scores
+
+    @property
+    def checkpointed(self) -> bool:
+        return self.state.embedder.files is not None
 
     def examine(self, query: Query) -> Case:
         return self.state.knowledge.examine(
