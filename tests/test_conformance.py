@@ -1,5 +1,7 @@
 """What every model in the registry must do."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from corpora import TOPICS, posts, tags_of
 
@@ -36,6 +38,14 @@ def reads_text(tagger):
 def test_it_learns_and_reports_validation(tagger):
     assert tagwright.evaluate(tagger, UNSEEN).scores.at[5].ndcg > 0.9
     assert tagger.validation.at[5].ndcg > 0.9
+
+
+def test_other_threads_get_the_same_answers(tagger):
+    def ask(document):
+        return tagger.suggest(document, top=2, explain=True)
+
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(ask, UNSEEN[:6])) == list(map(ask, UNSEEN[:6]))
 
 
 def test_scores_are_calibrated_probabilities_best_first(tagger):

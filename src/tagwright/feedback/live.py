@@ -48,7 +48,8 @@ class LiveModel:
         if self.store:
             self.store.add([])  # fail now, not at the first correction
         self._seen = self._tried = _stamp(path)
-        self._load()
+        with ThreadPoolExecutor(1) as loader:  # PyTorch is slower once the main thread has used it
+            loader.submit(self._load).result()
 
     @property
     def modified(self) -> float:

@@ -1,8 +1,11 @@
 """Where a network runs, in what precision, and with which other processes."""
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 import torch
@@ -24,6 +27,21 @@ def open_device(name: str) -> torch.device:
     if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
     return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+def on_own_thread(work: Callable[[], Value]) -> Value:
+    """Do the work of all threads but the main one on a single thread.
+
+    PyTorch starts a team of threads for each that calls it, and two teams slow each other down.
+    """
+    if threading.current_thread() is threading.main_thread():
+        return work()
+    return _own_thread(os.getpid()).submit(work).result()
+
+
+@cache
+def _own_thread(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1)
 
 
 def training_precision(settings: TrainingSettings, device: torch.device) -> torch.autocast:

@@ -19,7 +19,7 @@ from tagwright.taggers.base import Query, Record, Tagger, Verdict
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.neural.checkpoint import Weights, set_weights, weights_of
 from tagwright.taggers.neural.explanation import explain_attention, word_spans
-from tagwright.taggers.neural.hardware import open_device, seeded
+from tagwright.taggers.neural.hardware import on_own_thread, open_device, seeded
 from tagwright.taggers.neural.loop import Exercise, Training, hold_out
 from tagwright.taggers.neural.network import Network
 from tagwright.taggers.neural.numbering import Batch, Numbering, Texts, pad_tags
@@ -97,10 +97,13 @@ class NeuralTagger(Tagger):
         super().__init__(model, settings, record, state)
         # A model trained with device=cuda still opens on a machine without one.
         self.device = open_device("cpu" if settings.device == "cpu" else "auto")
+        self.network = on_own_thread(self._restore)
+
+    def _restore(self) -> Network:
         with seeded(0, self.device):
-            self.network = self.build(settings, state.numbering)
-        set_weights(self.network, state.weights)
-        self.network.to(self.device).eval()
+            network = self.build(self.settings, self.state.numbering)
+        set_weights(network, self.state.weights)
+        return network.to(self.device).eval()
 
     @classmethod
     @abstractmethod
@@ -143,8 +146,11 @@ class NeuralTagger(Tagger):
         runner = Runner(self.network, self.state.numbering.read(query.corpus), self.device)
         # Tags outside the network's own set can reach a score too.
         top = query.top or (_MOST_BY_SCORE if query.by_score else None)
-        candidates = runner.shortlist(query.given, top).scored(self.state.calibration)
-        return Verdict(candidates, partial(self._explain, query, runner))
+        shortlist = on_own_thread(partial(runner.shortlist, query.given, top))
+        return Verdict(
+            shortlist.scored(self.state.calibration),
+            lambda shown: on_own_thread(partial(self._explain, query, runner, shown)),
+        )
 
     @torch.inference_mode()
     def _explain(self, query: Query, runner: Runner, shown: Ints) -> list[list[Explanation]]:
