@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from tagwright.corpus import Corpus
 from tagwright.errors import InputError
 from tagwright.formats import ReadOptions, folders
 from tagwright.formats.detection import read_rows
+from tagwright.formats.documents import with_ids
 from tagwright.formats.options import check_options
 from tagwright.formats.rows import Reading
 from tagwright.formats.sources import Source
@@ -56,7 +57,7 @@ class SharedFile:
             for batch in filter(len, map(Interpreter(reading).documents, runs)):
                 if reading.is_log:
                     raise InputError(f"{self.path} is a log, which must be read whole.")
-                yield replace(batch, ids=[own or str(n) for n, own in enumerate(batch.ids, first)])
+                yield with_ids(batch, first)
                 first += len(batch)
 
 

@@ -48,6 +48,8 @@ class PathTagger(ItagTagger):
 
 
 class EncoderTagger(ItagTagger):
+    writes_set = False
+
     @classmethod
     def build(cls, settings: ItagSettings, numbering: Numbering) -> Network:
         return EncoderOnly(settings, numbering)
