@@ -1,10 +1,12 @@
 """Services for tests to talk to, all on 127.0.0.1."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 from fastapi.testclient import TestClient
 
@@ -34,10 +36,18 @@ def client_of(*paths, learn=False, merges=None, tree=None, language=None, **acce
 
 
 @contextmanager
-def running(*arguments):
-    """The real command's process, and the address that it serves."""
+def running(*arguments, state=None):
+    """The real command's process, and the address that it serves. `state` keeps unsaved changes."""
     command = [sys.executable, "-m", "tagwright", "serve", "--port", "0", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with (
+        TemporaryDirectory() as unused,
+        subprocess.Popen(
+            command,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"XDG_STATE_HOME": str(state or unused)},
+        ) as process,
+    ):
         try:
             lines = []
             while "Serving" not in (line := process.stderr.readline()):

@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -72,6 +73,7 @@ def serve(
             vocabulary=data.vocabulary,
             merges=files.merges,
             tree=files.tree,
+            keep_unsaved=True,
             **data.reading,
         )
         watcher.set(None)
@@ -86,7 +88,7 @@ def serve(
         timeout_graceful_shutdown=10,
     )
     gc.freeze()  # a full collection over the libraries' objects would stall a request
-    with _listen(host, port) as listener:
+    with workbench or nullcontext(), _listen(host, port) as listener:
         server = uvicorn.Server(config)
         # Uvicorn raises the signal again once it has stopped, which would cut off the last save.
         for stop in uvicorn.server.HANDLED_SIGNALS:
@@ -95,10 +97,6 @@ def serve(
         names = ", ".join([workbench.name, *models] if workbench else models)
         log.info(f"Serving {names} at http://{address}:{listener.getsockname()[1]}/")
         _run(server, listener, list(models.values()))
-    if workbench:
-        workbench.close()
-        if unsaved := workbench.status().unsaved:
-            log.warning(f"Stopped without saving {unsaved:,} change{'s' * (unsaved > 1)}.")
 
 
 def _freeze_when_ready(workbench: Workbench) -> None:

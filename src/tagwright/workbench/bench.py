@@ -28,6 +28,7 @@ from tagwright.workbench.destinations import destination_of
 from tagwright.workbench.documents import PAGE, Documents, DocumentView, DocumentViews
 from tagwright.workbench.jobs import Job, Jobs
 from tagwright.workbench.learning import CollectionModel
+from tagwright.workbench.recovery import Recovery
 from tagwright.workbench.saving import Changes, Ledger, Saved
 from tagwright.workbench.selecting import Selection, Selector
 from tagwright.workbench.sheets import Decision, Kind, Sheet, Sheets
@@ -52,7 +53,7 @@ class Status(Struct):
 
 
 class Workbench:
-    """Nothing on disk changes before `save`. It is safe to call from several threads at once.
+    """The collection's files change only at `save`. Safe to call from several threads at once.
 
     Training, indexing and proposing go on in the background; `wait` waits for them.
     """
@@ -65,9 +66,13 @@ class Workbench:
         vocabulary: Vocabularies = (),
         merges: PathLike | None = None,
         tree: PathLike | None = None,
+        keep_unsaved: bool = False,
         **options: Unpack[ReadOptions],
     ) -> None:
-        """Without `merges` or `tree` to review, it proposes its own."""
+        """Without `merges` or `tree` to review, it proposes its own.
+
+        With `keep_unsaved`, unsaved changes outlast it, and the next such workbench has them again.
+        """
         path = Path(data).expanduser()
         corpus, readings = read_with_account(path, **options)
         log.info(one_line(len(corpus), readings))
@@ -93,6 +98,7 @@ class Workbench:
         self._views = DocumentViews(self.curator.catalog, documents)
         self._ledger = Ledger(self.curator, documents, destination)
         self._model = CollectionModel(self.curator, self._ledger, tagger)
+        self._recovery = Recovery(self._ledger) if keep_unsaved else None
         self._in_bulk: dict[int, list[int]] = {}
         self._jobs = Jobs()
         self._selector = Selector(self._views, self._index, self._ledger, self._model, self._jobs)
@@ -115,10 +121,11 @@ class Workbench:
 
     def close(self) -> None:
         self._jobs.close()
+        if self._recovery:
+            self._recovery.close()
 
     def status(self) -> Status:
         ledger, documents = self._ledger, self._documents
-        changed = {*ledger.unsaved, *ledger.rejections.unsaved}
         return Status(
             self.name,
             len(documents.corpus),
@@ -126,7 +133,7 @@ class Workbench:
             self.has_text,
             self.tagger is not None,
             self._model.trainings,
-            len(changed) + sum(len(sheet.unsaved) for sheet in self.sheets),
+            ledger.count_unsaved(),
             bool(ledger.saves),
             sum(map(len, self._in_bulk.values())),
             list(self._jobs.by_name.values()),

@@ -57,6 +57,11 @@ class Tagging(NamedTuple):
         )
         return Tagging(*lists)
 
+    def with_standings(self, standings: Mapping[int, Standing]) -> "Tagging":
+        """For exactly these tags, whatever is merged."""
+        now = {tag: self.standing(tag) for tag in chain(*self)} | dict(standings)
+        return Tagging(*(tuple(tag for tag in now if now[tag] == name) for name in self._fields))
+
     def has_tags_of(self, other: "Tagging", catalog: Catalog) -> bool:
         """Whether a file would hold the same for both. It holds no rejections."""
         ours, theirs = self.merged(catalog), other.merged(catalog)

@@ -92,6 +92,21 @@ class Ledger:
         self.decisions += 1
         self.catalog.recount(changed)
 
+    def count_unsaved(self) -> int:
+        """Documents and decisions."""
+        decisions = sum(len(sheet.unsaved) for sheet in self.catalog.sheets)
+        return len(self.unsaved.union(self.rejections.unsaved)) + decisions
+
+    def versions(self) -> dict[int, tuple[Tagging, Tagging, Tagging]]:
+        """Each touched document's tags as decided, as last saved, and in the source."""
+        found = {}
+        for row in self.touched:
+            saved = self.saved[row]
+            if names := self.rejections.saved.get(row):
+                saved = saved._replace(rejected=tuple(map(self.catalog.number, names)))
+            found[row] = self.documents.taggings[row], saved, self.source[row]
+        return found
+
     def preview(self) -> Changes:
         with self.curator.current() as catalog:
             state, sheets = self._state(), catalog.sheets

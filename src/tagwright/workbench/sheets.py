@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, convert
 from msgspec.structs import replace
 
 from tagwright.errors import InputError
@@ -77,6 +77,7 @@ class Sheet:
         self.unsaved: list[Decision] = []
         self.dropped: list[str] = []  # why unsaved decisions gave way to the file's
         self._proposals: list[Any] | None = None
+        self._restored: list[Any] = []  # earlier proposals, which restored decisions answer
         self._stamp: Stamp = None
         self._by_tag: dict[str, set[int]] = defaultdict(set)
         self._amendments: dict[int, _Step] = {}
@@ -92,6 +93,17 @@ class Sheet:
         needed = {(one.tag, part) for one in self.unsaved for part in (one.target, *one.parts)}
         earlier = (row for row in self._undecided if pair_of(row) in needed)
         self._proposals = list({pair_of(row): row for row in (*earlier, *rows)}.values())
+        self._load()
+
+    def answered(self) -> list[Row]:
+        """The proposals that `restore` needs with the unsaved decisions."""
+        tags = {decision.tag for decision in self.unsaved}
+        return [row for row in self._undecided if row.pair[0] in tags]
+
+    def restore(self, decisions: Sequence[Decision], proposals: list[dict[str, Any]]) -> None:
+        """Decide again, though these proposals may not have been made yet, or not again."""
+        self._restored += [convert(row, _ROW_TYPES[self.kind]) for row in proposals]
+        self.unsaved += decisions
         self._load()
 
     def about(self, tags: Iterable[str]) -> Rows:
@@ -138,7 +150,7 @@ class Sheet:
             with locked(self.path):
                 self.refresh()
                 self._write()
-                self.unsaved = []
+                self.unsaved, self._restored = [], []
 
     def _write(self) -> None:
         self._stamp = (0, 0, 0)  # so that a failure leaves nothing in memory that the file lacks
@@ -150,9 +162,14 @@ class Sheet:
         rows: list[Any] = (
             read_tags(self.path) if is_tags else read_rows(_ROW_TYPES[self.kind], self.path)
         )
+        decided = [row for row in rows if row.decided]
+        join = with_decisions if is_tags else keep_decisions
         if self._proposals is not None:
-            decided = [row for row in rows if row.decided]
-            rows = (with_decisions if is_tags else keep_decisions)(self._proposals, decided)
+            rows = join(self._proposals, decided)
+        if self._restored:
+            present = set(map(pair_of, rows))
+            restored = {pair_of(row): row for row in join(self._restored, decided)}
+            rows += [row for pair, row in restored.items() if pair not in present]
         self._undecided = [row for row in rows if not row.decided]
         self._change(_Step(dict(self.rows), dict(zip(self._numbers, rows, strict=False))))
         self.recent, self._amendments, self._stamp = {}, {}, stamp
