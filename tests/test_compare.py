@@ -188,10 +188,32 @@ def test_a_kept_run_is_not_used_after_a_change(kept, trained, change):
     assert len(trained) == 1
 
 
-def test_a_kept_run_is_not_used_by_another_version(kept, trained, monkeypatch):
-    monkeypatch.setattr(compare_key, "version", lambda _: "99")
+@pytest.mark.parametrize("upgraded", ["tagwright", "numpy"])
+def test_a_kept_run_is_not_used_by_another_version(kept, trained, monkeypatch, upgraded):
+    version = compare_key.version
+    monkeypatch.setattr(compare_key, "version", lambda n: "99" if n == upgraded else version(n))
     compare(**kept)
     assert len(trained) == 1
+
+
+def test_a_run_s_key_follows_the_files_of_an_encoder_s_folder(tmp_path):
+    split, keys = split_of(TRAIN), []
+    for weights in "one", "one", "two":
+        (tmp_path / "model.safetensors").write_text(weights)
+        keys.append(compare_key.run_key("deep", {"encoder": str(tmp_path)}, split, 0, [5]))
+    assert keys[0] == keys[1] != keys[2]
+
+
+def test_another_package_s_model_is_kept_until_its_code_changes(tmp_path, trained, monkeypatch):
+    source = "from tagwright.taggers.fast import FastTagger\nclass Own(FastTagger): pass\n"
+    (about := tmp_path / "own-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: own\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[tagwright.models]\nown = own_model:Own\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    for edit, trainings in ("", 1), ("", 1), ("CHANGED = True\n", 2):
+        (tmp_path / "own_model.py").write_text(source + edit)
+        assert not compare(TRAIN, ["own"], test=TEST, keep=tmp_path / "runs").failures
+        assert len(trained) == trainings
 
 
 def test_a_kept_run_depends_on_its_own_model_s_code_only(kept, trained, monkeypatch, tmp_path):
