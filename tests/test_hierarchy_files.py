@@ -370,3 +370,18 @@ def test_memory_does_not_grow_with_a_knowledge_base(tmp_path, monkeypatch):
 
     peak(2000)  # whatever is loaded once
     assert peak(60_000) < peak(15_000) + 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("tags", "language"),
+    [
+        ("Brot Käse Gemüse Obst Fleisch Küche", "de"),
+        ("leipä juusto kala liha kahvi ruoka", "fi"),
+        ("bread cheese fruit meat croissant risotto", "en"),
+        ("rsa aes hmac sha-256 pbkdf2 ecdsa", "en"),
+    ],
+)
+def test_skos_labels_are_marked_with_their_own_language(run, tmp_path, tags, language):
+    data = write_jsonl(tmp_path / "items.jsonl", repeated(6, *tags.split()))
+    run("hierarchy", data, "--method", "co-use", "-o", tmp_path / "tree.ttl")
+    assert f'"{tags.split()[0]}"@{language}' in (tmp_path / "tree.ttl").read_text(encoding="utf-8")

@@ -57,7 +57,7 @@ def save(tree: "Tree", path: Path, language: str | None) -> None:
 
     if overwriting.is_forced() and tree_format(path) == "table" and TREE.is_foreign(path):
         write_rows(Edge, path, tree.edges)  # it holds no decisions to keep
-    save_tree(tree, path, language or "en")
+    save_tree(tree, path, language)
 
 
 def show_tree(tree: "Tree", most_lines: int | None = None) -> None:

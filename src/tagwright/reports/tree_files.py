@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pyoxigraph as rdf
 
 from tagwright.errors import InputError
@@ -14,6 +15,7 @@ from tagwright.formats.vocabularies.decisions import Edge, save_proposals
 from tagwright.formats.vocabularies.skos import SKOS
 from tagwright.hierarchy.knowledge import links
 from tagwright.hierarchy.tree import Tree, save_offers
+from tagwright.text.word_frequency import LISTED_LANGUAGES, zipf_frequencies
 
 SUFFIXES = {
     ".tsv": "table",
@@ -27,6 +29,9 @@ SUFFIXES = {
 _BASE = "urn:tagwright:"
 _TYPE = rdf.NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
 _UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_LISTED_IN_ALL = 3.4  # the Zipf frequency down to which every language's list goes
+_CLEARLY_MORE = 1.5
 
 
 def tree_format(path: PathLike) -> str:
@@ -35,10 +40,11 @@ def tree_format(path: PathLike) -> str:
     return kind
 
 
-def save_tree(tree: Tree, path: PathLike, language: str = "en") -> None:
-    """Write a table, a page, SKOS with labels in `language`, or Graphviz.
+def save_tree(tree: Tree, path: PathLike, language: str | None = None) -> None:
+    """Write a table, a page, SKOS or Graphviz.
 
-    A table keeps the decisions that the file already holds.
+    A table keeps the decisions that the file already holds. SKOS labels are marked with `language`,
+    or else with the one that their words show.
     """
     kind = tree_format(path)
     if kind == "table":
@@ -71,7 +77,19 @@ def _graphviz(tree: Tree) -> bytes:
     return "\n".join([*lines, "}\n"]).encode()
 
 
-def _skos(tree: Tree, path: PathLike, language: str) -> bytes:
+def _language_of(tree: Tree) -> str:
+    """English, unless another language has clearly more of the labels' words."""
+    words = {word for tag in tree.tags.values() for word in _WORD.findall(tag.label.casefold())}
+    known = {
+        code: int(np.count_nonzero(zipf_frequencies(words, [name]) >= _LISTED_IN_ALL))
+        for name, code in LISTED_LANGUAGES.items()
+    }
+    best = max(known, key=known.__getitem__)
+    return best if known[best] > _CLEARLY_MORE * (known["en"] + 1) else "en"
+
+
+def _skos(tree: Tree, path: PathLike, language: str | None) -> bytes:
+    language = language or _language_of(tree)
     try:
         rdf.Literal("", language=language)
     except ValueError:
