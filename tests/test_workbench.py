@@ -243,6 +243,17 @@ def test_from_no_tags_to_tagged_notes(tmp_path):
     assert opened(notes).curator.history("tags").items[0].subject.tag.tag == tag
 
 
+def test_no_label_of_the_vocabulary_is_offered_as_a_new_tag(tmp_path):
+    bare = [Document(TOPICS[post.tags[0]], post.title, id=post.id) for post in posts(120)]
+    data, best = write_jsonl(tmp_path / "posts.jsonl", bare), tagwright.discover(bare)[0].tag
+    bench = opened(data, vocabulary=tagwright.Vocabulary([tagwright.Concept("urn:1", best)]))
+    bench.discover()
+    bench.wait()
+    offered = [item.subject.tag.tag for item in bench.curator.waiting("tags").items]
+    assert offered
+    assert best not in offered
+
+
 def test_a_list_of_names_is_enough_to_suggest_from(tmp_path):
     (names := tmp_path / "names.txt").write_text("\n".join(TOPICS))
     bare = [Document(TOPICS["chess"]), *(Document(post.text) for post in posts(120))]

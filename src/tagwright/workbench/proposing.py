@@ -15,7 +15,8 @@ from tagwright.workbench.sheets import Kind
 
 
 def new_tags(curator: Curator, views: DocumentViews) -> None:
-    _offer(curator, "tags", discover(views.with_own_tags(range(len(views.documents.corpus)))))
+    corpus = views.with_own_tags(range(len(views.documents.corpus)))
+    _offer(curator, "tags", discover(corpus, vocabulary=curator.catalog.tags.vocabulary))
 
 
 def merges(curator: Curator, corpus: Corpus) -> None:
