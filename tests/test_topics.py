@@ -37,4 +37,4 @@ def test_stored_topics_infer_those_of_new_documents(topics, tmp_path):
 
 def test_no_words_is_bad_input():
     with pytest.raises(InputError, match="no words"):
-        fit_topics(sparse.empty(3), 5, 2)
+        fit_topics(sparse.empty(3), 5, 2, alpha=0.05)

@@ -54,18 +54,17 @@ def fit_topics(
     n_words: int,
     n_topics: int,
     *,
-    alpha: float | None = None,
+    alpha: float,
     beta: float = 0.01,
     sweeps: int = 1000,
     seed: int = 0,
 ) -> Topics:
-    """Gibbs sampling over rows of word counts. As in MALLET, the alphas sum to 50 by default."""
+    """Gibbs sampling over rows of word counts."""
     require("topics", "tomotopy")
     import tomotopy
 
     if not len(bags.columns):
         raise InputError("There are no words to learn topics from.")
-    alpha = 50 / n_topics if alpha is None else alpha
     model = tomotopy.LDAModel(k=n_topics, alpha=alpha, eta=beta, seed=seed)
     model.optim_interval = 0  # keep the prior symmetric
     for row in np.flatnonzero(bags.lengths).tolist():

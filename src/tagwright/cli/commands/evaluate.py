@@ -87,9 +87,10 @@ def evaluate(
     """
     import tagwright
     from tagwright.evaluation.evaluate import score_predictions
-    from tagwright.evaluation.examine import examine, examine_predictions
+    from tagwright.evaluation.examine import examine_predictions
     from tagwright.evaluation.imported import import_predictions
     from tagwright.evaluation.measures import Measures
+    from tagwright.evaluation.predictions import predict
 
     given = {name: value for name, value in given.items() if value not in (None, ())}
     matching = {name: given.pop(name) for name in _FOR_PREDICTIONS if name in given}
@@ -101,20 +102,17 @@ def evaluate(
     measures = Measures(**given)
     if predictions:
         corpus = tagwright.read(*paths, **reading)
-        imported = import_predictions(predictions, corpus, measures.training_corpus, **matching)
-        examination = examine_predictions(imported, measures) if report else None
-        result = examination.evaluation if examination else score_predictions(imported, measures)
+        found = import_predictions(predictions, corpus, measures.training_corpus, **matching)
     else:
         tagger, corpus = tagwright.load(paths[0]), tagwright.read(*paths[1:], **reading)
-        examination = examine(tagger, corpus, **given) if report else None
-        result = (
-            examination.evaluation if examination else tagwright.evaluate(tagger, corpus, **given)
-        )
-    if report and examination:
+        found = predict(tagger, corpus, measures.depth, measures.annif)
+    if report:
         from tagwright.reports.score_page import write_evaluation
 
+        examination = examine_predictions(found, measures)
         write_evaluation(report, examination)
         note(f"Saved {report}.")
+    result = examination.evaluation if report else score_predictions(found, measures)
     if style == "json":
         show_json(result)
     else:

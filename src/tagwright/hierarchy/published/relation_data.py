@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 from msgspec import Meta
@@ -20,7 +20,8 @@ from tagwright.topics import fit_topics
 if TYPE_CHECKING:
     from tagwright.hierarchy.published.classifiers import Classifier
 
-CLASSIFIERS = ("svm", "adaboost", "logistic", "tree")
+ClassifierName = Literal["svm", "adaboost", "logistic", "tree"]
+CLASSIFIERS = get_args(ClassifierName)
 FEWEST_EDGES = 5
 
 _SMALLEST_BAG = 3
@@ -33,7 +34,7 @@ class TopicSettings(Settings, frozen=True):
     sweeps: Annotated[int, Meta(ge=1)] = 1000
     threshold: Annotated[float, Meta(ge=0, lt=1)] = 0.001  # the least p(narrower | broader)
     least_pool: Annotated[int, Meta(ge=1)] = 10  # unplaced tags that are worth another layer
-    classifier: Literal["svm", "adaboost", "logistic", "tree"] = "svm"
+    classifier: ClassifierName = "svm"
     features: Literal[
         "all", "co-occurrence", "both", "similarity", "distribution", "association"
     ] = "all"
