@@ -14,7 +14,7 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import platformdirs
@@ -45,7 +45,7 @@ class _Unsaved(msgspec.Struct):
     edits: list[_Edit]
     decisions: list[Decision]
     proposals: dict[Kind, list[dict[str, Any]]]  # those that the decisions answer
-    format: int = 1
+    format: Literal[1] = 1
 
 
 class Recovery:
@@ -98,7 +98,9 @@ class Recovery:
                 self._write()
                 path.unlink()
         except (ValueError, msgspec.ValidationError):
-            log.warning(f"The unsaved changes in {path} are damaged, and were left there.")
+            log.warning(
+                f"The unsaved changes in {path} are damaged or too new, so they stay there."
+            )
         finally:
             _release(lock)
 
