@@ -13,7 +13,7 @@ from services import BREAD, ORIGAMI, client_of, running, tags_in, wait_until
 
 import tagwright
 from tagwright import Document, InputError
-from tagwright.feedback.forgetting import forget_users
+from tagwright.feedback import forgetting
 from tagwright.feedback.live import LiveModel
 from tagwright.feedback.store import Feedback, Store, StoreError
 from tagwright.files import locked
@@ -180,7 +180,7 @@ def signed_corrections(user, count=1):
 
 def forget(path, *users):
     tagger = tagwright.load(path)
-    erased = forget_users(tagger, path, users)
+    erased = forgetting.forget(tagger, path, users=users)
     tagger.save(path)
     return erased
 
@@ -203,6 +203,28 @@ def test_a_forgotten_user_leaves_no_trace_and_the_others_count_once(path, tmp_pa
     tagwright.train(posts(TRAINED)).save(path)
     anew = LiveModel(path, learns=True)
     assert (learned(anew), anew.tagger.knows("annabel-tag")) == (3, False)
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_forgotten_tag_does_not_come_back_from_the_store(path, run, tmp_path, is_saved):
+    model = LiveModel(path, learns=True)
+    for tags in ["origami"], ["Origami", "bread"]:  # the second replaces the first
+        model.learn([Feedback(Document("fold paper", tags=tags))])
+    model.learn([Feedback(Document("a crane", tags=["origami/birds"]))])
+    model.learn([Feedback(Document("a pawn", tags=["chess"]), ["ORIGAMI"])])
+    if is_saved:
+        model.save()
+    run("learn", path, "--forget-tag", "origami", "--forget-user", "nobody", status=2)
+    assert "origami" in model.store.tags()
+    assert "store: 3." in run("learn", path, "--forget-tag", "origami").stdout
+    assert b"origami" not in model.store.path.read_bytes().lower()
+    assert not model.store.base_path.exists()
+    look_again(model)
+    assert not model.problems
+    assert not model.tagger.knows("origami")
+    model.store.export(tmp_path / "left.jsonl")
+    assert tagwright.read(tmp_path / "left.jsonl").tags == [("bread",), ("chess",)]
+    assert "no tag" in run("learn", path, "--forget-tag", "origami", status=2).stderr
 
 
 def test_a_running_service_drops_a_user_whom_it_had_not_saved(path):

@@ -3,7 +3,7 @@
 import datetime as dt
 import secrets
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,7 @@ from tagwright.feedback import schema
 from tagwright.files import PathLike, replacing
 
 _COLUMNS = "id, received, title, text, user, tags, rejected, was_new"
+_TAG_LISTS = (("feedback", "tags"), ("feedback", "rejected"), ("replaced", "tags"))
 _POSITION = """SELECT position FROM feedback WHERE id = ?1
     UNION ALL SELECT position FROM replaced WHERE id = ?1"""
 _AFTER = f"""SELECT position, {_COLUMNS}, (
@@ -81,14 +82,23 @@ class Store:
     def has_user(self, user: str) -> bool:
         return bool(self._select("SELECT 1 FROM feedback WHERE user = ? LIMIT 1", user))
 
-    def erase(self, users: Sequence[str]) -> int:
-        """Empty these users' items, leaving no trace in the file, and return how many there were.
+    def tags(self) -> list[str]:
+        """Every tag that an item gives, rejects or once gave, as it was typed."""
+        each = (f"SELECT value FROM {table}, json_each({column})" for table, column in _TAG_LISTS)
+        return [tag for (tag,) in self._select(" UNION ".join(each))]
 
-        The rows stay: a model whose `last_feedback` were gone would learn the whole store again.
+    def erase(self, users: Sequence[str], tags: Mapping[str, Sequence[str]]) -> int:
+        """Empty these users' items, and put what `tags` gives in the place of each of its keys.
+
+        No trace is left in the file. The rows stay: a model whose `last_feedback` were gone would
+        learn the whole store again. Returns how many items were changed.
         """
-        if not users:
-            return 0
-        self.base_path.unlink(missing_ok=True)  # it may hold their histories
+
+        def rewritten(cell: str) -> str:
+            kept = (new for old in msgspec.json.decode(cell) for new in tags.get(old, [old]))
+            return msgspec.json.encode(list(kept)).decode()
+
+        self.base_path.unlink(missing_ok=True)  # it may hold those tags and histories
         if not self.path.exists():
             return 0
         with self._open(write=True) as database:
@@ -102,6 +112,12 @@ class Store:
                 "UPDATE feedback SET received = '', title = '', text = '', user = NULL, "
                 "tags = '[]', rejected = '[]', subject = NULL WHERE user = ?",
                 zip(users),
+            ).rowcount
+            database.create_function("rewritten", 1, rewritten)
+            database.execute("UPDATE replaced SET tags = rewritten(tags)")
+            erased += database.execute(
+                "UPDATE feedback SET tags = rewritten(tags), rejected = rewritten(rejected) "
+                "WHERE tags != rewritten(tags) OR rejected != rewritten(rejected)"
             ).rowcount
             database.commit()
             database.execute("VACUUM")  # rows that were moved earlier have left copies behind

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @options.model_file
 @click.argument("data", cls=options.Paths, nargs=-1, type=options.READABLE)
 @click.option("--rejected", multiple=True, type=options.READABLE, help="Documents with wrong tags.")
-@click.option("--forget-tag", multiple=True, metavar="TAG", help="A tag to remove from the model.")
+@click.option("--forget-tag", multiple=True, metavar="TAG", help="A tag to remove, feedback too.")
 @click.option("--forget-user", multiple=True, metavar="ID", help="A user to remove, feedback too.")
 @options.reading
 def learn(
@@ -43,7 +43,7 @@ def learn(
         raise click.UsageError("Give DATA, --rejected, --forget-tag or --forget-user.")
     import tagwright
     from tagwright.editing.worksheets import is_worksheet
-    from tagwright.feedback.forgetting import forget_users
+    from tagwright.feedback.forgetting import forget
 
     worksheets = list(filter(is_worksheet, data))
     corpus, refused = (
@@ -62,9 +62,7 @@ def learn(
             tagger.record.documents - before.documents,
             tagger.tags[len(before.tags) :],
         )
-        if forget_tag:
-            tagger.forget(tags=forget_tag)
-        n_erased = forget_users(tagger, model, forget_user)
+        n_erased = forget(tagger, model, forget_tag, forget_user)
         tagger.save(model)
     if data or rejected:
         n_refused = sum(tagger.knows(tag) for tags in refused.tags for tag in tags)
@@ -75,7 +73,7 @@ def learn(
     if forget_tag or forget_user:
         show(f"Removed {', '.join([*forget_tag, *(f'user {user}' for user in forget_user)])}.")
     if n_erased:
-        show(f"Items erased from the feedback store: {n_erased:,}.")
+        show(f"Items erased or changed in the feedback store: {n_erased:,}.")
 
 
 def _answers(path: Path, tagger: "Tagger", encoding: str | None) -> tuple["Corpus", "Corpus"]:
