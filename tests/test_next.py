@@ -95,9 +95,19 @@ def test_a_list_is_replaced_only_while_it_has_no_tags(folder, run):
     assert "--force" in run("next", "model", "new.jsonl", "-o", "next.csv", status=2).stderr
 
 
-@pytest.mark.parametrize("answer", ["ok", "None"])
-def test_train_takes_no_answer_for_a_tag(folder, run, answer):
-    Path("list.csv").write_text(f"guesses,tags,text\nbread,{answer},rye loaf\nbread,chess,a pawn\n")
-    assert "tagwright learn" in run("train", "list.csv", "-o", "new", status=2).stderr
-    Path("own.csv").write_text(f"tags,text\n{answer},rye loaf\nchess,a pawn\n")
-    run("train", "own.csv", "-o", "new")
+def test_every_reader_understands_the_answers(folder, run):
+    answers = ["OK", "none", "", "chess bread", "rye flour, spelt"]
+    rows = [{"guesses": "bread; chess", "tags": one, "text": "a <b>c</b>"} for one in answers]
+    save("list.csv", rows)
+    tags = [("bread", "chess"), (), (), ("chess", "bread"), ("rye flour", "spelt")]
+    corpus = tagwright.read("list.csv")
+    assert (corpus.tags, corpus.texts[0]) == (tags, "a <b>c</b>")
+    run("train", "list.csv", "-o", "new")
+    assert set(tagwright.load("new").tags) == {"bread", "chess", "rye flour", "spelt"}
+    Path("merges.csv").write_text("variant,tag\nbread,loaf\n")
+    run("apply", "list.csv", "--vocabulary", "merges.csv", "--write")
+    assert tagwright.read("list.tagged.csv").tags[:2] == [("loaf", "chess"), ()]
+
+
+def test_the_answers_are_plain_tags_in_any_other_table():
+    assert tagwright.read({"text": ["a", "b"], "tags": ["ok", "none"]}).tags == [("ok",), ("none",)]

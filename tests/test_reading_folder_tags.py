@@ -79,3 +79,28 @@ def test_apply_does_not_write_a_notes_own_folder_into_it(run, tmp_path, model_pa
         changed = [path for path in vault.rglob("*.md") if "tags:" in path.read_text()]
         assert changed == [vault / "chess/misfiled.md"]
     assert changed[0].read_text().startswith("---\ntags:\n  - bread\n---")
+
+
+@pytest.mark.parametrize("named", ["bread", "bread/rye", "bread/rye/a.md", "bread/2024"])
+@pytest.mark.parametrize("others_have_tags", [False, True])
+def test_apply_to_a_part_does_as_for_the_whole(run, tmp_path, model_path, named, others_have_tags):
+    write_notes(tmp_path, ["bread/rye/a", "bread/2024/b"], text=TOPICS["bread"])
+    write_notes(tmp_path, ["chess/c", "chess/d"], text="A pawn" + " #chess" * others_have_tags)
+    for _ in range(2):
+        run("apply", tmp_path / named, "--tagger", model_path, "--write")
+        assert (
+            any("tags:" in path.read_text() for path in tmp_path.rglob("*.md")) == others_have_tags
+        )
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "learned"),
+    [("bread\nchess\n", {"bread", "chess"}), ("variant,tag\nkitchen,food\n", {"food", "games"})],
+)
+def test_train_reads_each_input_once(run, tmp_path, vocabulary, learned):
+    write_notes(tmp_path / "notes/kitchen", "abcdef", text=f"bread {TOPICS['bread']}")
+    write_notes(tmp_path / "notes/games", "abcdef", text=f"chess {TOPICS['chess']}")
+    model = tmp_path / "model"
+    said = run("train", tmp_path / "notes", "--vocabulary", "-", "-o", model, stdin=vocabulary)
+    assert said.stderr.count("Read 12 documents") == 1
+    assert set(tagwright.load(model).tags) == learned

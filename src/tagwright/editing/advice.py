@@ -25,6 +25,9 @@ class Advice:
     def wanted_precision(self) -> float | None:
         return self.precision or (DEFAULT_PRECISION if self.min_score is None else None)
 
+    def knows(self, tag: str) -> bool:
+        return self.tagger is not None and self.tagger.knows(tag)
+
     def rewrite(self, tag: str) -> tuple[str, ...]:
         """What to write in place of a tag. A concept's id stays, and a synonym becomes a label."""
         parts = self.vocabulary.resolve(tag)

@@ -15,11 +15,12 @@ from tagwright.errors import InputError
 from tagwright.files import replacing
 from tagwright.formats.folders import NOTE_SUFFIXES, choose, files_in, without
 from tagwright.formats.io.sources import Source
-from tagwright.formats.notes.applied import Change, find_record, read_record
+from tagwright.formats.notes.applied import Change, find_record, read_record, unconfirmed
 from tagwright.formats.notes.markdown import Note, as_written, decode_note, parse_note
 from tagwright.formats.notes.programs import Conventions
 from tagwright.formats.notes.recognition import Marks, presumed_changes
 from tagwright.formats.notes.templates import is_placeholder
+from tagwright.text.tag_names import fold
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class NoteFile:
         if find_record(str(self.real)) is None:
             return []
         return presumed_changes(read_record(str(self.home)), self.marks)
+
+    def persons_tags(self) -> list[str]:
+        added = unconfirmed(self.history())
+        return [tag for tag in self.note.tags if fold(tag) not in added]
 
     def encode(self, source: str) -> bytes:
         """The bytes to write, once it is sure that they can be."""

@@ -11,14 +11,13 @@ from typing import Unpack
 
 from tagwright.corpus import Corpus
 from tagwright.editing.advice import Advice
+from tagwright.editing.filing import filed_under
 from tagwright.editing.new_listings import Style, styles_of, usual_style
 from tagwright.editing.note_files import NoteFile
 from tagwright.editing.plan import Edit, Plan, locked_records, owned_histories, settle
 from tagwright.editing.retagging import patch_between, retag, revert
 from tagwright.editing.spelling import SpellingHabits
-from tagwright.formats.documents.folder_tags import folder_tags, wanted_folder_tags
 from tagwright.formats.documents.options import ReadOptions
-from tagwright.formats.documents.tag_cells import Tags
 from tagwright.formats.folders import NOTE_SUFFIXES
 from tagwright.formats.notes.applied import (
     RECORD,
@@ -46,9 +45,10 @@ def plan_notes(paths: Iterable[Path], advice: Advice, **options: Unpack[ReadOpti
     habits = Habits(files + _neighbours(paths, options), advice)
     # A tag that was added once and is gone was removed by a person, so it is not added again.
     settled = [[*f.note.tags, *(tag for old in f.history() for tag in old.added)] for f in files]
-    for own, folders in zip(settled, _filed_under(files, options), strict=False):
-        own += folders
-    corpus = replace(Corpus.of(file.document for file in files), tags=list(map(_persons, files)))
+    filed = filed_under(files, paths, advice.knows, options)
+    settled = [[*own, *folders] for own, folders in zip(settled, filed, strict=True)]
+    corpus = Corpus.of(file.document for file in files)
+    corpus = replace(corpus, tags=[file.persons_tags() for file in files])
     for file, own, sure in zip(files, settled, advice.additions(corpus, settled), strict=True):
         spell, added = file.note.conventions.spell, []
         for tag in filter(None, map(item_tag, sure if file.note.has_text else [])):
@@ -81,20 +81,6 @@ def edit_of(file: NoteFile, new: Note, origins: list[Origin], run: int, habits: 
         keys=new.conventions.keys if new.conventions.is_named else (),
     )
     return Edit(file, new.source, file.encode(new.source), change)
-
-
-def _filed_under(files: list[NoteFile], options: ReadOptions) -> list[Tags]:
-    """Where folders are tags, a note has those already."""
-    if (wanted := wanted_folder_tags(options)) is False:
-        return []
-    tagged = sum(bool(_persons(file)) for file in files)
-    paths = [file.real.relative_to(file.home).as_posix() for file in files]
-    return folder_tags(paths, tagged, bool(wanted)) or []
-
-
-def _persons(file: NoteFile) -> list[str]:
-    added = unconfirmed(file.history())
-    return [tag for tag in file.note.tags if fold(tag) not in added]
 
 
 def _rewritten(tag: str, advice: Advice, conventions: Conventions) -> list[str]:

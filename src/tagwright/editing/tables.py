@@ -13,6 +13,7 @@ from tagwright.formats.documents.columns import names_one_tag
 from tagwright.formats.documents.options import ReadOptions
 from tagwright.formats.documents.tag_cells import TagStyle
 from tagwright.formats.documents.unconfirmed import UNCONFIRMED_COLUMN, unconfirmed_in
+from tagwright.formats.documents.worksheets import WORKSHEET_STYLE
 from tagwright.formats.io.sources import format_suffix
 from tagwright.formats.raw_table import RawTable, load_table
 from tagwright.text.tag_names import fold
@@ -49,6 +50,9 @@ def plan_table(path: Path, advice: Advice, **options: Unpack[ReadOptions]) -> Ta
         )
     result = TaggedTable(path, table, reading.columns.get("tags") or ["tags"])
     rows = [table.rows[position] for position in table.positions]
+    if reading.is_worksheet:  # an `ok` is spelled out, so that tags can be added to it
+        for row, answered in zip(rows, documents.tags, strict=True):
+            row["tags"] = WORKSHEET_STYLE.join(answered)
     result.name_key = _name_key(cell_of(row, result.columns[0]) for row in rows)
     style = reading.tag_style or TagStyle("single")
     own = [[list(style.split(cell_of(row, name))) for name in result.columns] for row in rows]

@@ -1,8 +1,4 @@
-"""The table of documents to tag by hand, which `next` writes and `learn` takes back.
-
-The model's guesses have a column of their own, and `tags` starts empty. So a row that nobody got to
-is an untagged document to every command, and no guess is ever taken for a person's tag.
-"""
+"""Writing the worksheet of `next`, and taking it back for `learn`."""
 
 import csv
 import io
@@ -16,14 +12,13 @@ from tagwright.errors import InputError
 from tagwright.formats.documents.cells import as_text
 from tagwright.formats.documents.detection import read_rows
 from tagwright.formats.documents.rows import FileAccount
-from tagwright.formats.documents.tag_cells import TagStyle
+from tagwright.formats.documents.worksheets import WORKSHEET_STYLE, is_worksheet_header, read_answer
 from tagwright.formats.io.cell_text import as_cell
 from tagwright.formats.io.sources import Source
 from tagwright.formats.io.spreadsheet import guard
 from tagwright.formats.raw_table import load_table
 
 _COLUMNS = ("id", "title", "guesses", "tags", "text", "user")
-_ACCEPTED, _NO_TAG = "ok", "none"
 
 
 class WorksheetAnswers(NamedTuple):
@@ -38,7 +33,8 @@ def worksheet_text(rows: Iterable[tuple[Document, Sequence[str]]]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(_COLUMNS)
     for one, guesses in rows:
-        cells = one.id or "", one.title, "; ".join(guesses), "", one.text, one.user or ""
+        guessed = WORKSHEET_STYLE.separator.join(guesses)
+        cells = one.id or "", one.title, guessed, "", one.text, one.user or ""
         writer.writerow([guard(as_cell(cell)) for cell in cells])
     return text.getvalue()
 
@@ -52,7 +48,7 @@ def is_worksheet(path: Path) -> bool:
             source.open() as file,
             closing(read_rows(source, file, FileAccount(source.name, {}))) as runs,
         ):
-            return any({"guesses", "tags", "text"} <= set(run.names) for run in [next(runs)])
+            return is_worksheet_header(next(runs).names)
     except (InputError, StopIteration):
         return False
 
@@ -68,55 +64,24 @@ def is_blank_worksheet(path: Path) -> bool:
         return False
 
 
-def refuse_answers(paths: Iterable[Path], tag_lists: Iterable[Sequence[str]]) -> None:
-    """Raise if `ok` or `none` was read from a worksheet as if it were a tag."""
-    if any(len(own) == 1 and own[0].casefold() in (_ACCEPTED, _NO_TAG) for own in tag_lists):
-        for path in filter(is_worksheet, paths):
-            if any(
-                _cell(row, "tags").casefold() in (_ACCEPTED, _NO_TAG) for row in _rows(path, None)
-            ):
-                raise InputError(
-                    f"{path} answers a model's guesses with {_ACCEPTED} or {_NO_TAG}, which are no "
-                    "tags. Train without it, and then give it to tagwright learn."
-                )
-
-
 def read_answers(
     path: Path, knows: Callable[[str], bool], encoding: str | None = None
 ) -> WorksheetAnswers:
-    """`knows` tells the model's tags, which settles where one tag ends and the next begins."""
+    """`knows` tells the model's tags."""
     rows, tagged, tagless = _rows(path, encoding), [], []
     for row in rows:
-        answer, guesses = _cell(row, "tags"), _split(_cell(row, "guesses"), knows)
-        word = None if knows(answer) else answer.casefold()
-        tags = guesses if word in (_ACCEPTED, _NO_TAG) else _split(answer, knows)
-        text, title, user = (_cell(row, column) for column in ("text", "title", "user"))
-        document = Document(text, title, tags, _cell(row, "id") or None, user)
-        if word == _NO_TAG or (word == _ACCEPTED and not tags):
-            tagless.append(document)
+        tags, refused = read_answer(row.get("tags"), row.get("guesses"), knows)
+        text, title, id_, user = (_cell(row, column) for column in ("text", "title", "id", "user"))
+        if refused is not None:
+            tagless.append(Document(text, title, refused, id_ or None, user))
         elif tags:
-            tagged.append(document)
+            tagged.append(Document(text, title, tags, id_ or None, user))
     return WorksheetAnswers(tagged, tagless, len(rows) - len(tagged) - len(tagless))
 
 
 def _rows(path: Path, encoding: str | None) -> list[dict[str, Any]]:
-    if encoding:
-        return load_table(path, markup="none", tag_separator="none", encoding=encoding).rows
-    return load_table(path, markup="none", tag_separator="none").rows
+    return (load_table(path, encoding=encoding) if encoding else load_table(path)).rows
 
 
 def _cell(row: dict[str, Any], column: str) -> str:
     return as_cell(as_text(row.get(column)))
-
-
-def _split(cell: str, knows: Callable[[str], bool]) -> list[str]:
-    """At the first of the separators that it has, and further unless that gives a known tag."""
-    if not cell or knows(cell):
-        return [cell] * bool(cell)
-    if cell.startswith("[") and cell.endswith("]"):
-        return list(TagStyle("text list").split(cell))
-    for separator in ";；\n|,，、":
-        if separator in cell:
-            return [tag for part in cell.split(separator) for tag in _split(part.strip(), knows)]
-    words = cell.split()
-    return words if all(map(knows, words)) else [cell]

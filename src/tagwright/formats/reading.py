@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -14,7 +14,7 @@ from tagwright.corpus import Corpus
 from tagwright.formats import folders
 from tagwright.formats.documents.detection import read_rows, seekable
 from tagwright.formats.documents.extreme_classification import find_split, read_split
-from tagwright.formats.documents.folder_tags import folder_tags, wanted_folder_tags
+from tagwright.formats.documents.folder_tags import folder_tags, folders_of, wanted_folder_tags
 from tagwright.formats.documents.json_shapes import GITHUB_EVENTS
 from tagwright.formats.documents.logs import gather_posts, join_logs
 from tagwright.formats.documents.options import ReadOptions, check_options
@@ -23,9 +23,12 @@ from tagwright.formats.documents.rows import FileAccount, NoDocumentsError, Runs
 from tagwright.formats.documents.summary import one_line, skipped_note
 from tagwright.formats.documents.tables import Interpreter
 from tagwright.formats.io.sources import Source, display_name, read_whole
+from tagwright.formats.vocabularies.reading import read_vocabulary
 from tagwright.progress import log, track
+from tagwright.vocabulary import Vocabulary
 
-Batches = Iterator[tuple[FileAccount, Corpus]]
+Part = tuple[FileAccount, Corpus]  # what one file, or one folder of notes, gave
+Batches = Iterator[Part]
 _BATCH_CHARACTERS = 6_000_000
 _DOCUMENT_OVERHEAD = 500  # characters
 _FILES_PER_BATCH = 64
@@ -38,7 +41,28 @@ def read(*data: Any, **options: Unpack[ReadOptions]) -> Corpus:
 
     A tagging log among them is joined to a table of texts with the same ids.
     """
-    corpus, readings = read_with_account(*data, **options)
+    return _announced(*read_with_account(*data, **options))
+
+
+def read_with_vocabulary(
+    data: Iterable[Any], paths: Sequence[Path], language: str | None, options: ReadOptions
+) -> tuple[Corpus, Vocabulary]:
+    """As `read` and `read_vocabulary`, where each depends on the other.
+
+    Labels are by default in the documents' language. Where the vocabulary lists the tags, folders
+    are not taken for tags unless that is asked.
+    """
+    from tagwright.text.stems import language_code
+
+    parts, readings = _read_parts(data, options)
+    language = language or language_code(Corpus.join(corpus for _, corpus in parts))
+    vocabulary = read_vocabulary(*paths, language=language)
+    if vocabulary.concepts and "folder_tags" not in options:
+        parts = [(reading, _without_folder_tags(corpus, reading)) for reading, corpus in parts]
+    return _announced(_joined(parts, readings), readings), vocabulary
+
+
+def _announced(corpus: Corpus, readings: list[FileAccount]) -> Corpus:
     log.info(one_line(len(corpus), readings, "document" if corpus.counts is None else "tag"))
     return corpus
 
@@ -47,6 +71,11 @@ def read_with_account(
     *data: Any, **options: Unpack[ReadOptions]
 ) -> tuple[Corpus, list[FileAccount]]:
     """As `read`, with what was understood of each file."""
+    parts, readings = _read_parts(data, options)
+    return _joined(parts, readings), readings
+
+
+def _read_parts(data: Iterable[Any], options: ReadOptions) -> tuple[list[Part], list[FileAccount]]:
     walk = _Walk(options)
     by_file = groupby(track("Reading", walk.batches(data)), lambda pair: id(pair[0]))
     parts = []
@@ -58,11 +87,15 @@ def read_with_account(
         names = " and ".join(dict.fromkeys(reading.name for reading in walk.readings[:3]))
         left = skipped_note(walk.readings)
         raise NoDocumentsError(f"There are no documents in {names or 'what was given'}.{left}")
+    return parts, walk.readings
+
+
+def _joined(parts: list[Part], readings: list[FileAccount]) -> Corpus:
     corpora = join_logs(_each_issue_once(parts))
     corpus = corpora[0] if len(corpora) == 1 else Corpus.join(corpora)
-    if headings := tuple(chain.from_iterable(reading.headings for reading in walk.readings)):
+    if headings := tuple(chain.from_iterable(reading.headings for reading in readings)):
         corpus = replace(corpus, headings=headings)
-    return corpus, walk.readings
+    return corpus
 
 
 def read_batches(*data: Any, **options: Unpack[ReadOptions]) -> Iterator[Corpus]:
@@ -89,14 +122,20 @@ def _with_folder_tags(corpus: Corpus, reading: FileAccount) -> Corpus:
         return corpus
     # Keywords are the authors' tags, so the owner's folders come before them.
     own = [()] * len(corpus) if reading.keywords_are_tags and not wanted else corpus.tags
-    if not (found := folder_tags(corpus.ids, sum(map(bool, own)), bool(wanted))):
+    paths = list(map(folders_of, corpus.ids))
+    if not (found := folder_tags(paths, sum(map(bool, own)), bool(wanted))):
         return corpus
-    reading.folders_are_tags = True
+    reading.own_tags = corpus.tags
     pairs = zip(found, own, strict=True)
     return replace(corpus, tags=[tuple(dict.fromkeys(chain(*pair))) for pair in pairs])
 
 
-def _each_issue_once(parts: list[tuple[FileAccount, Corpus]]) -> list[tuple[FileAccount, Corpus]]:
+def _without_folder_tags(corpus: Corpus, reading: FileAccount) -> Corpus:
+    own, reading.own_tags = reading.own_tags, None
+    return replace(corpus, tags=list(own)) if own and len(own) == len(corpus) else corpus
+
+
+def _each_issue_once(parts: list[Part]) -> list[Part]:
     """Each event about an issue repeats it. The last one has its latest labels."""
     events = [part for part in parts if part[0].format == GITHUB_EVENTS]
     if not events:

@@ -11,8 +11,8 @@ from tagwright.cli.terminal import note, show
 from tagwright.files import locked
 
 if TYPE_CHECKING:
-    from tagwright.corpus import Corpus
     from tagwright.formats import ReadOptions
+    from tagwright.taggers.arguments import Vocabularies
     from tagwright.taggers.base import Tagger
 
 
@@ -55,17 +55,22 @@ def train(
     if not data and not vocabulary:
         raise click.UsageError("Give the DATA to learn from.")
     import tagwright
-    from tagwright.editing.worksheets import refuse_answers
+    from tagwright.formats.reading import read_with_vocabulary
     from tagwright.taggers.neural.launch import process_rank
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     started = time.perf_counter()
-    corpus = _read(data, vocabulary, reading) if data else tagwright.Corpus.of([])
-    refuse_answers(data, corpus.tags)
+    known: Vocabularies = vocabulary
+    if data and vocabulary:
+        corpus, known = read_with_vocabulary(data, vocabulary, label_language, reading)
+    else:
+        corpus = tagwright.read(*data, **reading) if data else tagwright.Corpus.of([])
+    handed = [corpus]
+    del corpus  # or it would stay in memory after training is done with it
     tagger = tagwright.train(
-        corpus,
+        handed.pop(),
         model,
-        vocabulary=vocabulary,
+        vocabulary=known,
         label_language=label_language,
         ignore_tags=ignore_tags,
         one_of=one_of,
@@ -82,23 +87,6 @@ def train(
         checkpoint.unlink(missing_ok=True)
     note(f"Saved {output} after {time.perf_counter() - started:.1f} s.")
     show_training(tagger)
-
-
-def _read(data: tuple[Path, ...], vocabulary: tuple[Path, ...], reading: "ReadOptions") -> "Corpus":
-    """Where the vocabulary lists the tags, folders are not taken for tags unless that is asked."""
-    import tagwright
-
-    if not vocabulary or "folder_tags" in reading:
-        return tagwright.read(*data, **reading)
-    without: ReadOptions = {**reading, "folder_tags": False}
-    corpus = tagwright.read(*data, **without)
-    # A pipe can be read only once, and a thesaurus is too slow to read twice without need.
-    is_settled = sum(map(bool, corpus.tags)) > len(corpus) / 2 or not all(
-        path.is_file() or path.is_dir() for path in (*data, *vocabulary)
-    )
-    if is_settled or tagwright.read_vocabulary(*vocabulary).concepts:
-        return corpus
-    return tagwright.read(*data, **reading)
 
 
 def show_training(tagger: "Tagger") -> None:

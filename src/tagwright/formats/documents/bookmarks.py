@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import Any, TextIO
 
-from tagwright.formats.documents.folder_tags import topic_folders, wanted_folder_tags
+from tagwright.formats.documents.folder_tags import folder_tags, wanted_folder_tags
 from tagwright.formats.documents.rows import FileAccount, Runs, runs_of_records
 from tagwright.formats.documents.tag_cells import named_style
 from tagwright.formats.io.sources import read_whole
@@ -67,8 +67,8 @@ def _finished(bookmarks: list[Bookmark], reading: FileAccount) -> list[Bookmark]
     filed = None
     if (wanted := wanted_folder_tags(reading.options)) is not False:
         folders = [page["folders"] for page in pages]
-        filed = topic_folders(folders, sum(map(bool, tags)), bool(wanted))
-    reading.folders_are_tags = bool(filed)
+        filed = folder_tags(folders, sum(map(bool, tags)), bool(wanted))
+    reading.own_tags = tags if filed else None
     for page, own, more in zip(pages, tags, filed or [()] * len(pages), strict=True):
         page.update(tags=list(dict.fromkeys(more + own)), text=page["text"].strip())
     return pages

@@ -34,16 +34,11 @@ def wanted_folder_tags(options: ReadOptions) -> bool | None:
     return options.get("folder_tags", False if "tags_column" in options else None)
 
 
-def folder_tags(paths: Sequence[str], tagged: int, forced: bool = False) -> list[Tags] | None:
+def folder_tags(paths: Sequence[Sequence[str]], tagged: int, forced: bool) -> list[Tags] | None:
     """The topic folders of each document, or None if these are not filed by topic.
 
-    The paths have `/` between their parts, and `tagged` of the documents have tags of their own.
+    `paths` names each one's folders, and `tagged` of the documents have tags of their own.
     """
-    return topic_folders(list(map(_folders_of, paths)), tagged, forced)
-
-
-def topic_folders(paths: Sequence[Sequence[str]], tagged: int, forced: bool) -> list[Tags] | None:
-    """As `folder_tags`, from the names of each document's folders."""
     folders = [tuple(dict.fromkeys(filter(_is_topic, names))) for names in paths]
     sizes = Counter(chain.from_iterable(folders))
     # A folder around them all, as most archives have, tells none from another.
@@ -55,7 +50,8 @@ def topic_folders(paths: Sequence[Sequence[str]], tagged: int, forced: bool) -> 
     return tags if is_filed and tagged <= _STRAY_TAGS * len(paths) else None
 
 
-def _folders_of(path: str) -> list[str]:
+def folders_of(path: str) -> list[str]:
+    """Those in a file's path, which has `/` between its parts."""
     *folders, file = unicodedata.normalize("NFC", path).split("/")  # macOS decomposes names
     if folders and file.rsplit(".", 1)[0] in ("index", folders[-1]):
         folders.pop()  # a page in a folder of its own, with its pictures

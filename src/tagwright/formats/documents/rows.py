@@ -64,18 +64,23 @@ class FileAccount:
     tag_style: TagStyle | None = None
     hashtags: bool = False  # whether they are taken out of the texts
     ids_are_paths: bool = False  # each document is a file
-    folders_are_tags: bool = False
+    own_tags: Sequence[Sequence[str]] | None = None  # where folders are tags, those without them
     keywords_are_tags: bool = False  # those among the properties of PDF or Word files
     encoding: str | None = None  # of a file of text
     markup: str | None = None
     dialect: Dialect | None = None
     is_log: bool = False
+    is_worksheet: bool = False  # from `tagwright next`, so its tags are answers to guesses
     joined_to: str | None = None  # the log that gave these texts their tags
     headings: dict["Heading", None] = field(default_factory=dict)  # MARC's subject fields
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, such as "empty rows"
 
     def error(self, place: str, problem: str) -> InputError:
         return InputError(f"{self.name}, {place}: {problem}")
+
+    @property
+    def folders_are_tags(self) -> bool:
+        return self.own_tags is not None
 
     @property
     def has_text(self) -> bool:

@@ -43,7 +43,7 @@ def format_name(reading: FileAccount) -> str:
         name += " without a header"
     if reading.encoding and not reading.encoding.lower().startswith("utf"):
         name += f", in {reading.encoding}"
-    return name + ", a tagging log" * reading.is_log
+    return name + ", a tagging log" * reading.is_log + ", a list from `next`" * reading.is_worksheet
 
 
 def roles(reading: FileAccount) -> dict[str, str]:

@@ -21,6 +21,11 @@ from tagwright.formats.documents.markup import converter, find_markup
 from tagwright.formats.documents.rows import FileAccount, Rows
 from tagwright.formats.documents.tag_cells import Tags, TagStyle, find_style, named_style
 from tagwright.formats.documents.unconfirmed import confirmed_tags
+from tagwright.formats.documents.worksheets import (
+    WORKSHEET_STYLE,
+    answered_tags,
+    is_worksheet_header,
+)
 from tagwright.formats.io import limits
 from tagwright.text.tag_names import fold
 
@@ -46,6 +51,9 @@ class Interpreter:
             if new := [name for name in rows.names if name not in reading.names]:
                 reading.names += new
                 reading.columns = find_columns(rows, reading)
+                if is_worksheet_header(reading.names) and reading.columns.get("tags") == ["tags"]:
+                    reading.is_worksheet, reading.tag_style = True, WORKSHEET_STYLE
+                    reading.markup = reading.markup or "none"  # its texts have been read before
             corpus = self._corpus(rows)
         except UnicodeDecodeError:
             problem = "a cell holds binary data. Name other columns, as with --text-column."
@@ -129,6 +137,8 @@ class Interpreter:
         names = self.reading.columns.get("tags")
         if not names:
             return [()] * rows.size
+        if self.reading.is_worksheet:
+            return answered_tags(rows)
         columns = [rows.column(name) for name in names]
         style = self.reading.tag_style
         if style is None or style.kind in ("single", "list"):  # these fit any later finding
