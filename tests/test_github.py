@@ -162,6 +162,25 @@ def test_it_never_learns_its_own_labels(
     assert learned(token=reader, cache=tmp_path / "cold") == TAUGHT + 1
 
 
+@pytest.mark.parametrize("people_are_prompt", [False, True])
+def test_a_lone_label_just_after_the_opening_is_a_runs(monkeypatch, tmp_path, people_are_prompt):
+    with standing_in(monkeypatch, tmp_path, []) as github:
+        for post in posts(TAUGHT):
+            number = github.open(post.title, post.text)
+            github.add(number, post.tags, after=60 if people_are_prompt else 600)
+        new = ask(github)
+        github.tick(40)
+        assert found(write=True, issues=[new], token=ANN) == {new: ["bread"]}
+        move_to(monkeypatch, tmp_path / "fresh")
+        assert learned(token=ANN) == TAUGHT + people_are_prompt
+
+
+def test_it_says_why_a_labelled_issue_gets_no_more(github, run):
+    labelled = ask(github, labels=["chess"])
+    said = run("github", NAME, "--issue", labelled, "--precision", 0.95).stderr
+    assert "95% of any further labels" in said
+
+
 def test_it_learns_a_correction_made_under_its_own_account(github):
     replaced, restored = ask(github), ask(github)
     found(write=True, token=ANN)

@@ -1,6 +1,5 @@
 """Learning from a repository's labelled issues, and labelling the others."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -108,7 +107,8 @@ class _Run:
         if not numbers:
             issues = [one for one in self.snapshot.issues.values() if self._is_unlabelled(one)]
         done = []
-        if tagger and issues and _can_reach(tagger, precision):
+        is_labelled = {bool(self.labels.topics_on(issue)) for issue in issues}
+        if tagger and sum(_can_reach(tagger, precision, given) for given in sorted(is_labelled)):
             for issue, suggestions in self._suggestions(tagger, issues, precision):
                 is_live = write or bool(numbers)
                 if (labels := self._allowed(issue, suggestions, is_live)) and (
@@ -231,13 +231,16 @@ class _Run:
         return exists
 
 
-def _can_reach(tagger: Tagger, precision: float) -> bool:
-    if tagger.validation and tagger.threshold(precision) < math.inf:
+def _can_reach(tagger: Tagger, precision: float, given: bool) -> bool:
+    """`given` is for issues that have labels already, where the rest are harder to tell."""
+    scores = tagger.validation
+    if scores and scores.operating_point(precision, given):
         return True
-    points = tagger.validation.thresholds if tagger.validation else []
+    points = (scores.thresholds_if_given if given else scores.thresholds) if scores else []
     best = f"choose a precision up to {points[-1].precision}, or " if points else ""
+    which = "further labels for a labelled issue" if given else "labels"
     log.warning(
-        f"Held-out issues do not show that {precision:.0%} of any labels would be right. "
+        f"Held-out issues do not show that {precision:.0%} of any {which} would be right. "
         f"To get some, {best}label more issues."
     )
     return False

@@ -1,7 +1,7 @@
 """Which labels people chose, and which tagwright may have added.
 
 GitHub records the account behind each label. That settles it for a workflow or an app, which act as
-bots. Under a person's token, the journal on this machine settles it. For want of the journal, two
+bots. Under a person's token, the journal on this machine settles it. For want of the journal, three
 more signs count against a label, since leaving out a person's label costs far less than learning
 from one's own.
 """
@@ -16,12 +16,13 @@ import msgspec
 
 from tagwright.errors import InputError
 from tagwright.files import replacing
-from tagwright.github.resources import Account
+from tagwright.github.resources import Account, Issue
 from tagwright.github.snapshot import LabelChange, Snapshot
 from tagwright.text.tag_names import fold
 
 FEWEST_EXAMPLES = 20  # tagwright labels nothing before people have labelled so many issues
 _GAP = timedelta(seconds=5)  # between two writes of one run, at most
+_PROMPT = timedelta(minutes=2)  # from an issue's opening to the end of a run that it set off
 
 
 class Journal:
@@ -65,9 +66,12 @@ class Provenance:
             if first[number] or any(is_topic(label.name) for label in issue.named_labels)
         )
         earliest = max(times[:FEWEST_EXAMPLES], default=datetime.max.replace(tzinfo=UTC))
-        self.batched = _batched(
-            {n: new for n, new in first.items() if new and new[0].time > earliest}
-        )
+        later = {n: new for n, new in first.items() if new and new[0].time > earliest}
+        self.of_runs = _batched(later)
+        # Promptness says nothing where people were as prompt before there was a model.
+        prompt = {n for n, new in first.items() if new and _is_prompt(new[0], snapshot.issues[n])}
+        if prompt <= later.keys():
+            self.of_runs.update(*(later[number] for number in prompt))
         # The token's account, unless it has done what tagwright cannot: removed a label, or added
         # one before there was anything to learn from.
         self.machine_login = account.login if account else None
@@ -99,7 +103,7 @@ class Provenance:
     def _is_automatic(self, change: LabelChange) -> bool:
         actor = change.actor
         is_machine = actor is not None and (actor.is_bot or actor.login == self.machine_login)
-        return change.added and (is_machine or change in self.batched)
+        return change.added and (is_machine or change in self.of_runs)
 
 
 def _first_labelling(
@@ -110,6 +114,11 @@ def _first_labelling(
     return [
         one for one in added if one.actor == added[0].actor and one.time - added[0].time <= _GAP
     ]
+
+
+def _is_prompt(change: LabelChange, issue: Issue) -> bool:
+    """Just after the issue was opened, but not with it, as its author's or a template's are."""
+    return _GAP < change.time - issue.created_at <= _PROMPT
 
 
 def _batched(labellings: dict[int, list[LabelChange]]) -> set[LabelChange]:
