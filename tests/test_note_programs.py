@@ -289,3 +289,85 @@ def test_the_built_site_shows_the_added_tag(make, add, program):
     add(site := make(program, files))
     subprocess.run(command, cwd=site, check=True)
     assert sorted((site / page).read_text().split()) == ["one", "three", "two"]
+
+
+DEFAULTS = """
+defaults:
+  - {scope: {path: "notes/_posts"}, values: {tags: "near by"}}
+  - {scope: {path: "", type: posts}, values: {tags: [far]}}
+  - {scope: {path: ""}, values: {tags: [any]}}
+  - {scope: {path: "s*/_posts"}, values: {tag: film noir}}
+"""
+CASCADE = """
+baseURL = "https://example.org"
+[[cascade]]
+tags = ["far"]
+_target = {path = "/{news,blog}/**", kind = "page"}
+"""
+# Each page's front matter, and the tags that it has before any is added.
+INHERITING = {
+    "jekyll": (
+        ["jekyll", "build", "--quiet"],
+        "_site/index.html",
+        {
+            "_config.yml": DEFAULTS,
+            "index.html": yaml()
+            + "{% for p in site.posts %}{{ p.title }}:{{ p.tags | join: ',' }};{% endfor %}",
+        },
+        {
+            "_posts/2020-01-01-a.md": ([], ["far"]),
+            "_posts/2020-01-01-b.md": (["tags: [own]"], ["own"]),
+            "_posts/2020-01-01-c.md": (["tags:"], ["far"]),
+            "_posts/2020-01-01-d.md": (["tags: []"], []),
+            "_posts/2020-01-01-e.md": (["tag: own"], ["own"]),
+            "_posts/2020-01-01-f.md": (["tag:"], ["far"]),
+            "notes/_posts/2020-01-01-g.md": ([], ["near", "by"]),
+            "screen/_posts/2020-01-01-h.md": (["tags: [hidden]"], ["film noir"]),
+        },
+    ),
+    "hugo": (
+        ["hugo", "--quiet"],
+        "public/index.html",
+        {
+            "config.toml": CASCADE,
+            "layouts/index.html": "{{ range site.RegularPages }}{{ .Title }}:"
+            '{{ range .GetTerms "tags" }}{{ .Title }},{{ end }};{{ end }}',
+            "content/blog/rye/_index.md": toml("[cascade]", 'Tags = ["near", "by"]'),
+            "content/food/_index.md": '{"cascade": [{"_target": {"path": "/*/a*"}, "tags":"a b"}]}',
+        },
+        {
+            "content/blog/a.md": ([], ["far"]),
+            "content/blog/b.md": (["tags: [own]"], ["own"]),
+            "content/blog/c.md": (["tags:"], []),
+            "content/blog/rye/d/index.md": ([], ["near", "by"]),
+            "content/food/a.md": ([], ["a b"]),
+            "content/food/b.md": ([], []),
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("program", INHERITING)
+def test_inherited_tags_are_read_and_outlast_an_addition(make, add, merge, run, program):
+    command, listing, files, pages = INHERITING[program]
+    notes = {name: yaml(f"title: {name}", *lines) + BREAD for name, (lines, _) in pages.items()}
+    site, tags = make(program, files | notes), {name: own for name, (_, own) in pages.items()}
+
+    def check_built(expected):
+        if shutil.which(program):
+            subprocess.run(command, cwd=site, check=True)
+            rows = (row.split(":") for row in (site / listing).read_text().split(";")[:-1])
+            shown = {name: list(filter(None, own.lower().split(","))) for name, own in rows}
+            assert shown == expected
+
+    assert tags_in(site) == tags
+    check_built(tags)
+    add(site)
+    assert tags_in(site) == tags
+    check_built({name: [*own, "bread"] for name, own in tags.items()})
+    run("apply", site, "--undo")
+    assert {name: (site / name).read_text() for name in notes} == notes
+    merge(site, "far,distant")
+    merged = {name: [tag.replace("far", "distant") for tag in own] for name, own in tags.items()}
+    assert tags_in(site) == merged
+    assert "No note was changed" in merge(site, "far,distant").stderr

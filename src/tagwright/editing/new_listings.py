@@ -101,6 +101,8 @@ def _fitted(usual: Style | None, note: Note) -> Style:
     """The folder's style, as far as this note's syntax and its program allow."""
     conventions = note.conventions
     style = usual or Style(conventions.syntax or "yaml", conventions.keys[0])
+    if conventions.overriding_key and style.key not in conventions.keys:
+        style = style._replace(key=conventions.keys[0])
     syntax = note.front.syntax if note.front else style.syntax
     if not note.front and conventions.properties:
         syntax = "properties"
@@ -113,9 +115,10 @@ def _fitted(usual: Style | None, note: Note) -> Style:
 
 
 def _yaml_lines(style: Style, tags: list[str], conventions: Conventions) -> list[str]:
-    if style.layout == "block":
+    if style.layout == "block" and tags:
         return [f"{style.key}:", *(f"{style.gap}- {quote(tag, like=style.like)}" for tag in tags)]
-    if style.layout == "string" and not conventions.lists_only and (style.gap or not tags[1:]):
+    is_joinable = len(tags) == 1 or bool(tags and style.gap)
+    if style.layout == "string" and not conventions.lists_only and is_joinable:
         joined = style.gap.join(tags)
         splitting = "never" if style.key == conventions.overriding_key else conventions.splitting
         if [one[0] for one in split_tags(joined, splitting)] == tags:

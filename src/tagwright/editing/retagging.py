@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from tagwright.editing.listings import edit_listing
@@ -80,7 +81,15 @@ def _retag_lists(
 ) -> tuple[str, list[Origin]]:
     conventions, listings = note.conventions, note.front.listings if note.front else []
     shown = [one for one in listings if one.key.lower() not in conventions.old_keys]
-    additions, origins = [Origin(tag, ()) for tag in added], []
+    additions, origins = [Origin(tag, ()) for tag in added], list[Origin]()
+    if inherited := note.inherited:  # a list of its own will hide these, so it must repeat them
+        places, origins = merge(inherited, rewrite)
+        origins += additions
+        if (tags := [*chain(*places), *added]) == inherited:
+            return source, origins
+        if note.front and listings:
+            return edit_listing(source, listings[-1], note.front.syntax, [], tags, True), origins
+        return create_listing(note, source, tags, usual), origins
     merged = [merge(listing.tags, rewrite) for listing in listings]
     for listing, (_, own) in zip(listings, merged, strict=True):
         origins += own + additions * (shown[-1:] == [listing])

@@ -113,6 +113,22 @@ def find_front_matter(source: str, conventions: Conventions) -> FrontMatter | No
     return front and front._replace(listings=_shown(front.listings, conventions))
 
 
+def inherited_tags(source: str, front: FrontMatter | None, conventions: Conventions) -> list[str]:
+    """A key of the note's own takes the place of the site's. For Jekyll, a null does not."""
+    for own in front.listings if front else ():
+        if not conventions.overriding_key or source[own.start : own.end] not in _NULLS:
+            return []
+    key = next((key for key in conventions.keys if key in conventions.defaults), "")
+    value = conventions.defaults.get(key)
+    if isinstance(value, str):
+        splitting = "never" if key == conventions.overriding_key else conventions.splitting
+        return [found[0] for found in split_tags(value, splitting)]
+    items = value if isinstance(value, list) else []
+    return [
+        tag for one in items if isinstance(one, str | int | float) and (tag := item_tag(str(one)))
+    ]
+
+
 def _holds_tags(key: str, conventions: Conventions, in_taxonomies: bool = False) -> bool:
     keys = conventions.keys + conventions.old_keys
     is_named = key in keys if conventions.exact_keys else key.lower() in map(str.lower, keys)

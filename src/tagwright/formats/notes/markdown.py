@@ -12,7 +12,7 @@ from tagwright.errors import InputError
 from tagwright.formats.documents.hashtags import Hashtag, between, find_hashtags
 from tagwright.formats.documents.markdown_body import read_body
 from tagwright.formats.io.sources import as_unicode
-from tagwright.formats.notes.front_matter import FrontMatter, find_front_matter
+from tagwright.formats.notes.front_matter import FrontMatter, find_front_matter, inherited_tags
 from tagwright.formats.notes.programs import Conventions
 from tagwright.text.tag_names import fold
 
@@ -40,7 +40,15 @@ class Note(NamedTuple):
 
     @property
     def listed(self) -> list[str]:
-        return [tag for one in self.front.listings for tag in one.tags] if self.front else []
+        own = [tag for one in self.front.listings for tag in one.tags] if self.front else []
+        return own or self.inherited
+
+    @property
+    def inherited(self) -> list[str]:
+        """The tags that its site gives it, for as long as it lists none of its own."""
+        if not self.conventions.defaults:
+            return []
+        return inherited_tags(self.source, self.front, self.conventions)
 
     @property
     def tags(self) -> list[str]:
@@ -52,7 +60,7 @@ class Note(NamedTuple):
         if self.front is None and self.conventions.needs_front_matter:
             return True
         is_redirect = self.front is not None and "redirect" in self.front.values
-        return not self.has_text and (is_redirect or not self.tags)
+        return not self.has_text and (is_redirect or self.tags == self.inherited)
 
     @property
     def has_text(self) -> bool:

@@ -8,20 +8,23 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
 
 from tagwright.formats.io.sources import HEAD, Source
+from tagwright.formats.notes.inheritance import Table, hugo_cascade, jekyll_defaults
 from tagwright.text.tag_names import hyphenated
 
 Syntax = Literal["yaml", "toml", "json", "properties"]
 Splitting = Literal["commas or spaces", "spaces", "never"]
 
+_FENCED = re.compile(r"(?s)\s*(---|\+\+\+)(.*?\n)\1")
 _ABOUT_THE_SITE = ("README.md", "readme.md", "LICENSE.md", "CHANGELOG.md", "CONTRIBUTING.md")
 _NOT_IN_OBSIDIAN_TAGS = re.compile(r"[\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]+")
 
@@ -48,6 +51,9 @@ class Conventions:
     needs_front_matter: bool = False  # a file without it is no page
     passed_over: frozenset[Path] = frozenset()  # files and folders that hold no documents
     passed_names: tuple[str, ...] = ()  # endings of such files' paths
+    # What the site gives a page that has no key of its own: for any path, and then for one note.
+    defaults_of: Callable[[Path], Table] | None = field(default=None, compare=False)
+    defaults: Table = field(default_factory=dict, compare=False)
 
     def spell(self, tag: str) -> str | None:
         """The tag in a form that the program accepts, if it has one."""
@@ -69,13 +75,19 @@ class Folders:
         self._inner = {folder for path in self._members or () for folder in path.parents}
         self._found: dict[Path, Conventions] = {}
         self._places: dict[Path, Path] = {}
+        self._settings: dict[Path, Table] = {}
 
     def conventions(self, note: Path) -> Conventions:
-        return with_keys(self._of(self._place(note.parent)), self._keys)
+        found = self._of(folder := self._place(note.parent))
+        if found.defaults_of and (defaults := found.defaults_of(folder / note.name)):
+            found = replace(found, defaults=defaults)
+            if found.overriding_key in defaults:  # it hides the note's other keys too
+                found = replace(found, keys=(found.overriding_key,))
+        return with_keys(found, self._keys)
 
     def passes_over(self, note: Path, named: Path | None = None) -> bool:
         """Whether the program takes this for no document. A folder that is `named` is wanted."""
-        conventions = self.conventions(note)
+        conventions = self._of(self._place(note.parent))
         if not conventions.passed_over:
             return False
         path = self._place(note.parent) / note.name
@@ -89,17 +101,24 @@ class Folders:
             return os.path.exists(path)
         return path in self._members or path in self._inner
 
-    def settings(self, path: Path) -> dict[str, Any]:
+    def settings(self, path: Path) -> Table:
         """By lower-case key. A file that is missing or broken says nothing about the notes."""
-        if not self.has(path):
-            return {}
-        with suppress(OSError, KeyError, ValueError, RecursionError, yaml.YAMLError):
-            with (Source.of(path) if self._members is None else self._members[path]).open() as file:
-                text = file.read(HEAD).decode("utf-8-sig")
-            parsers: dict[str, Any] = {".toml": tomllib.loads, ".json": json.loads}
-            if isinstance(table := parsers.get(path.suffix, yaml.safe_load)(text), dict):
-                return {str(key).lower(): value for key, value in table.items()}
-        return {}
+        if path not in self._settings:
+            self._settings[path] = {}
+            with suppress(OSError, KeyError, ValueError, RecursionError, yaml.YAMLError):
+                if self.has(path) and isinstance(table := self._parsed(path), dict):
+                    self._settings[path] = {str(key).lower(): own for key, own in table.items()}
+        return self._settings[path]
+
+    def _parsed(self, path: Path) -> Any:
+        """Of a note, its front matter."""
+        with (Source.of(path) if self._members is None else self._members[path]).open() as file:
+            text, suffix = file.read(HEAD).decode("utf-8-sig"), path.suffix
+        if suffix == ".md" and (fenced := _FENCED.match(text)):
+            text, suffix = fenced[2], ".toml" if fenced[1] == "+++" else ".yaml"
+        if suffix in (".json", ".md"):
+            return json.JSONDecoder().raw_decode(text.lstrip())[0]
+        return tomllib.loads(text) if suffix == ".toml" else yaml.safe_load(text)
 
     def _place(self, folder: Path) -> Path:
         if folder not in self._places:
@@ -175,7 +194,10 @@ def _jekyll(found: Conventions, root: Path, folders: Folders) -> Conventions | N
     config, has_posts = next(filter(folders.has, configs), None), folders.has(root / "_posts")
     if not config and not has_posts:
         return None
-    excluded = folders.settings(config).get("exclude") if config else None
+    settings = folders.settings(config) if config else {}
+    excluded = settings.get("exclude")
+    if "defaults" in settings:
+        found = replace(found, defaults_of=partial(jekyll_defaults, root, settings))
     return _site(
         found,
         root,
@@ -218,6 +240,7 @@ def _hugo(found: Conventions, root: Path, folders: Folders) -> Conventions | Non
         taxonomies=False,
         splitting="never",
         lists_only=True,
+        defaults_of=partial(hugo_cascade, root, settings, folders.settings),
     )
 
 
