@@ -1,4 +1,4 @@
-"""The options that `evaluate`, `compare` and `audit` share."""
+"""The options of the commands that train and score models."""
 
 from collections.abc import Callable
 from typing import Any

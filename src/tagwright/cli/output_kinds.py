@@ -94,12 +94,13 @@ def _is_feedback(path: Path) -> bool:
         return all(re.fullmatch(_FEEDBACK, line) for line in file)
 
 
-def _is_table_copy(path: Path) -> bool:
+def _is_tagged_copy(path: Path) -> bool:
+    from tagwright.editing.marc_records import is_tagged_copy
     from tagwright.formats.documents.unconfirmed import UNCONFIRMED_COLUMN
     from tagwright.formats.raw_table import load_table
 
     try:
-        return any(UNCONFIRMED_COLUMN in row for row in load_table(path).rows)
+        return is_tagged_copy(path) or any(UNCONFIRMED_COLUMN in r for r in load_table(path).rows)
     except InputError:
         return False
 
@@ -112,4 +113,4 @@ TREE = Kind("a tree that tagwright wrote", _is_tree)
 SHEET = Kind("a rating sheet that is still without ratings", _is_unrated_sheet)
 WORKSHEET = Kind("a list from `next` that is still without tags", _is_blank_worksheet)
 FEEDBACK = Kind("an export of feedback", _is_feedback)
-TABLE_COPY = Kind("a copy with tags that tagwright added", _is_table_copy)
+TAGGED_COPY = Kind("a copy with tags that tagwright added", _is_tagged_copy)

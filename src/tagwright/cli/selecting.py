@@ -22,8 +22,8 @@ only_tags = click.option(
 )
 
 
-def note_limits(tagger: "Tagger", wanted: float | None, only: Sequence[str]) -> None:
-    """Say why there will be no tags, where that is so."""
+def note_limits(tagger: "Tagger", wanted: float | None, only: Sequence[str], given: bool) -> None:
+    """Say why there will be no tags, where that is so. `given` is for tagged documents."""
     from tagwright.taggers.filters import matching
 
     for glob in only:
@@ -41,3 +41,5 @@ def note_limits(tagger: "Tagger", wanted: float | None, only: Sequence[str]) -> 
             "gives no tags. Train it again on more documents, lower --precision, or use "
             "--min-score."
         )
+    elif wanted and given and math.isinf(tagger.threshold(wanted, given=True)):
+        note(f"{wanted:.0%} cannot be promised for a document that has tags, so those get no more.")

@@ -19,15 +19,6 @@ _NOT_WRITTEN = "Nothing was written: add --write for that."
 _SOME_SKIPPED = 1  # the exit status
 
 
-def _is_copy(path: Path) -> bool:
-    from tagwright.editing.marc_records import is_tagged_copy
-
-    return is_tagged_copy(path) or output_kinds.TABLE_COPY.recognises(path)
-
-
-_COPY = output_kinds.Kind(output_kinds.TABLE_COPY.name, _is_copy)
-
-
 @click.command()
 @options.data
 @click.option(
@@ -46,7 +37,7 @@ _COPY = output_kinds.Kind(output_kinds.TABLE_COPY.name, _is_copy)
 @click.option("--undo", is_flag=True, help="Take back the latest run on these notes.")
 @click.option("--confirm", is_flag=True, help="Let training learn from the tags that were added.")
 @options.output(
-    _COPY,
+    output_kinds.TAGGED_COPY,
     "The copy of a table or of MARC records. By default posts.tagged.csv, beside posts.csv.",
     required=False,
 )
@@ -102,7 +93,7 @@ def apply(
             model, tagwright.read_vocabulary(*vocabulary), min_score, precision, only_tags
         )
         if model:
-            selecting.note_limits(model, advice.wanted_precision, only_tags)
+            selecting.note_limits(model, advice.wanted_precision, only_tags, given=True)
             _note_threshold(model, advice.wanted_precision)
         if are_notes:
             _apply_to_notes(notes.plan_notes(data, advice, **reading), write)
@@ -115,8 +106,6 @@ def apply(
 def _note_threshold(model: "Tagger", precision: float | None) -> None:
     if precision and (least := model.threshold(precision)) <= 1:
         note(f"Adding tags at {precision:.0%} precision, from a score of {least:.2f} or more.")
-        if model.threshold(precision, given=True) > 1:
-            note("That cannot be promised for a document that has tags, so those get no more.")
 
 
 def _are_notes(data: tuple[Path, ...], output: Path | None, needs_record: bool) -> bool:
@@ -228,7 +217,7 @@ def _saver(copy: Path, is_named: bool) -> Callable[[bytes], None]:
 
     is_guarded = not is_named and not overwriting.is_forced()
     if not is_named and not is_guarded:
-        overwriting.check(copy, _COPY)  # which still refuses an input
+        overwriting.check(copy, output_kinds.TAGGED_COPY)  # which still refuses an input
 
     def save(data: bytes) -> None:
         if is_guarded and copy.exists() and copy.read_bytes() != data:

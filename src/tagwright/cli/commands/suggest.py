@@ -78,7 +78,8 @@ def suggest(
     from tagwright.taggers.filters import with_nested
 
     tagger = load(model)
-    selecting.note_limits(tagger, request["precision"], request["only_tags"])
+    has_given = bool(request["given"] or request["build_on_tags"])
+    selecting.note_limits(tagger, request["precision"], request["only_tags"], has_given)
     unknown = [tag for tag in request["given"] if not tagger.knows(tag)]
     unknown += [tag for tag in request["exclude"] if not with_nested(tagger.record.tags, [tag])]
     if unknown:
