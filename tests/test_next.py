@@ -95,15 +95,17 @@ def test_a_list_is_replaced_only_while_it_has_no_tags(folder, run):
     assert "--force" in run("next", "model", "new.jsonl", "-o", "next.csv", status=2).stderr
 
 
-def test_every_reader_understands_the_answers(folder, run):
+@pytest.mark.parametrize("header", [("guesses", "tags", "text"), ("Guesses", "TAGS", "Text")])
+def test_every_reader_understands_the_answers(folder, run, header):
     answers = ["OK", "none", "", "chess bread", "rye flour, spelt"]
-    rows = [{"guesses": "bread; chess", "tags": one, "text": "a <b>c</b>"} for one in answers]
+    rows = [dict(zip(header, ("bread; chess", one, "a <b>c</b>"), strict=True)) for one in answers]
     save("list.csv", rows)
     tags = [("bread", "chess"), (), (), ("chess", "bread"), ("rye flour", "spelt")]
     corpus = tagwright.read("list.csv")
     assert (corpus.tags, corpus.texts[0]) == (tags, "a <b>c</b>")
     run("train", "list.csv", "-o", "new")
     assert set(tagwright.load("new").tags) == {"bread", "chess", "rye flour", "spelt"}
+    assert "Learned 3 of 4" in run("learn", "model", "list.csv").stdout
     Path("merges.csv").write_text("variant,tag\nbread,loaf\n")
     run("apply", "list.csv", "--vocabulary", "merges.csv", "--write")
     assert tagwright.read("list.tagged.csv").tags[:2] == [("loaf", "chess"), ()]

@@ -52,7 +52,7 @@ def plan_table(path: Path, advice: Advice, **options: Unpack[ReadOptions]) -> Ta
     rows = [table.rows[position] for position in table.positions]
     if reading.is_worksheet:  # an `ok` is spelled out, so that tags can be added to it
         for row, answered in zip(rows, documents.tags, strict=True):
-            row["tags"] = WORKSHEET_STYLE.join(answered)
+            row[result.columns[0]] = WORKSHEET_STYLE.join(answered)
     result.name_key = _name_key(cell_of(row, result.columns[0]) for row in rows)
     style = reading.tag_style or TagStyle("single")
     own = [[list(style.split(cell_of(row, name))) for name in result.columns] for row in rows]

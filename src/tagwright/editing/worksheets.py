@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tagwright.corpus import Document
 from tagwright.errors import InputError
 from tagwright.formats.documents.cells import as_text
+from tagwright.formats.documents.columns import plain
 from tagwright.formats.documents.detection import read_rows
 from tagwright.formats.documents.rows import FileAccount
 from tagwright.formats.documents.worksheets import WORKSHEET_STYLE, is_worksheet_header, read_answer
@@ -80,7 +81,8 @@ def read_answers(
 
 
 def _rows(path: Path, encoding: str | None) -> list[dict[str, Any]]:
-    return (load_table(path, encoding=encoding) if encoding else load_table(path)).rows
+    table = load_table(path, encoding=encoding) if encoding else load_table(path)
+    return [{plain(name): cell for name, cell in row.items()} for row in table.rows]
 
 
 def _cell(row: dict[str, Any], column: str) -> str:

@@ -51,7 +51,8 @@ class Interpreter:
             if new := [name for name in rows.names if name not in reading.names]:
                 reading.names += new
                 reading.columns = find_columns(rows, reading)
-                if is_worksheet_header(reading.names) and reading.columns.get("tags") == ["tags"]:
+                tag_columns = list(map(plain, reading.columns.get("tags", ())))
+                if is_worksheet_header(reading.names) and tag_columns == ["tags"]:
                     reading.is_worksheet, reading.tag_style = True, WORKSHEET_STYLE
                     reading.markup = reading.markup or "none"  # its texts have been read before
             corpus = self._corpus(rows)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from tagwright.formats.documents.cells import as_text
+from tagwright.formats.documents.columns import plain
 from tagwright.formats.documents.rows import Rows
 from tagwright.formats.documents.tag_cells import Tags, TagStyle
 from tagwright.formats.io.cell_text import as_cell
@@ -23,7 +24,7 @@ class Answer(NamedTuple):
 
 
 def is_worksheet_header(names: Iterable[str]) -> bool:
-    return {"guesses", "tags", "text"} <= set(names)
+    return {"guesses", "tags", "text"} <= set(map(plain, names))
 
 
 def read_answer(cell: Any, guessed: Any, knows: Callable[[str], bool]) -> Answer:
@@ -37,9 +38,10 @@ def read_answer(cell: Any, guessed: Any, knows: Callable[[str], bool]) -> Answer
 
 def answered_tags(rows: Rows) -> list[Tags]:
     """Without the model, its guesses show which tags are in use."""
-    guesses = rows.column("guesses")
+    names = {plain(name): name for name in rows.names}
+    guesses = rows.column(names["guesses"])
     known = {fold(tag) for cell in guesses for tag in WORKSHEET_STYLE.split(cell)}
-    pairs = zip(rows.column("tags"), guesses, strict=True)
+    pairs = zip(rows.column(names["tags"]), guesses, strict=True)
     return [read_answer(*pair, lambda tag: fold(tag) in known).tags for pair in pairs]
 
 
