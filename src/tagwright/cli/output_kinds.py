@@ -40,18 +40,6 @@ def _starts_with(pattern: bytes, path: Path) -> bool:
         return bool(re.match(pattern, file.read(_HEAD)))
 
 
-def _columns(path: Path) -> list[str]:
-    """The names in a table's first line, however a spreadsheet has saved it since."""
-    from tagwright.formats.io.sources import Source, head_text
-
-    try:
-        with Source.of(path).open() as file:
-            heading = re.split(r"[\r\n]", head_text(file, None).lstrip(' \t\r\n,;"'))[0]
-    except InputError:
-        return []
-    return [cell.strip(' "').lower() for cell in re.split(r"[\t,;]", heading)]
-
-
 def _has_columns(path: Path, *columns: str) -> bool:
     """As a table of decisions, which may have been given a title above its heading."""
     from tagwright.formats.vocabularies.table_layout import has_heading
@@ -71,7 +59,9 @@ def _is_tree(path: Path) -> bool:
 
 
 def _is_sheet(path: Path) -> bool:
-    return any(column.startswith("rating (2 = ") for column in _columns(path))
+    from tagwright.formats.vocabularies.rating_sheets import is_sheet
+
+    return is_sheet(path)
 
 
 def _is_unrated_sheet(path: Path) -> bool:

@@ -10,13 +10,13 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
-from tagwright.formats.documents.marc import Field, Record, is_record, xml_fields
+from tagwright.formats.documents.marc import XML_FIELD, Field, Record, is_record, xml_fields
 from tagwright.formats.documents.marc_binary import RECORD_END, binary_records, is_binary_marc
 from tagwright.formats.documents.options import ReadOptions
 from tagwright.formats.documents.rows import FileAccount
 from tagwright.formats.io.sources import Source, head_text, read_whole
 
-_MARCXML = re.compile(r"(?s)\s*<.*?<(\w+:)?(leader|controlfield|datafield)\b")
+_MARCXML = re.compile(rf"(?s)\s*<.*?{XML_FIELD.pattern}")
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 

@@ -1,30 +1,20 @@
-"""Choosing the files to read in a folder or archive, and reading a document per file."""
+"""Choosing the files to read in a folder or archive."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tagwright.corpus import Document
-from tagwright.errors import InputError
 from tagwright.formats.documents import office
 from tagwright.formats.documents.detection import WORKBOOK_SUFFIXES
 from tagwright.formats.documents.extreme_classification import find_split
 from tagwright.formats.documents.lines import is_fasttext
 from tagwright.formats.documents.plugins import has_reader
-from tagwright.formats.documents.rows import FileAccount
-from tagwright.formats.documents.text_files import read_text_files
-from tagwright.formats.io import limits
-from tagwright.formats.io.sources import Source, head_text, read_whole
-from tagwright.progress import log
-
-if TYPE_CHECKING:
-    from tagwright.formats.notes.markdown import Note
-    from tagwright.formats.notes.programs import Conventions
+from tagwright.formats.io.sources import Source, head_text
 
 NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown")
 SUBJECT_SUFFIXES = (".key", ".tsv")
@@ -37,7 +27,6 @@ _ABOUT_THE_DATA = re.compile(
     r"(?i)(readme|licen[cs]e|changelog|copying)(\.|$)|(config|hugo|package(-lock)?)\.json$"
 )
 _ATTACHMENTS_PER_NOTE = 10  # with more PDF and Word files than this, those are the documents
-_USUAL_NOTE = 1 << 15  # bytes
 _NOT_DATA = (
     *("node_modules", "__MACOSX", "Icon\r"),
     *("$RECYCLE.BIN", "System Volume Information", "desktop.ini", "Thumbs.db"),
@@ -167,70 +156,3 @@ def _is_corpus(texts: list[Source]) -> bool:
     with texts[0].open() as file:
         head = head_text(file, None)
     return is_fasttext(head, ".txt") or (len(texts) == 1 and "\t" in head.partition("\n")[0])
-
-
-def read_files(
-    choice: ChosenFiles, root: Path, reading: FileAccount, members: list[Source] | None = None
-) -> Iterator[Document]:
-    """`members` are all the files of the archive, if these are in one."""
-    if choice.kind == "notes":
-        reading.format = "Markdown"
-        return _notes(choice.files, root, reading, members)
-    return read_text_files(choice.files, choice.subjects, root, reading)
-
-
-def _notes(
-    files: list[Source], root: Path, reading: FileAccount, members: list[Source] | None
-) -> Iterator[Document]:
-    """One that cannot be read is named and skipped, unless none can be."""
-    from tagwright.formats.notes.markdown import as_written
-    from tagwright.formats.notes.programs import Folders
-    from tagwright.formats.notes.recognition import confirmed_only
-
-    folders, failures = Folders(reading.options.get("tags_column", ()), members), []
-    for file in files:
-        try:
-            is_wanted = not folders.passes_over(file.path, root)
-            note = _note(file, folders.conventions(file.path), reading) if is_wanted else None
-        except (InputError, OSError) as error:
-            failures.append(error)
-            continue
-        if note is None:
-            reading.skipped["templates and stubs"] += 1
-            continue
-        document = as_written(note, file.path, root)
-        # The record of what `apply` added is found by a note's place on disk.
-        yield confirmed_only(document, note, file.path) if file.on_disk else document
-    if len(failures) == len(files):
-        raise failures[0]
-    reading.skipped["unreadable notes"] += len(failures)
-    for failure in failures:
-        log.warning(f"Skipped {failure}")
-
-
-def _note(file: Source, conventions: "Conventions", reading: FileAccount) -> "Note | None":
-    from tagwright.formats.notes.markdown import parse_note
-    from tagwright.formats.notes.templates import is_placeholder
-
-    text = _whole_text(file, reading.options.get("encoding"))
-    try:
-        note = None if is_placeholder(text) else parse_note(text, conventions)
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
-    if note and len(note.tags) > limits.TAGS_PER_DOCUMENT:
-        raise InputError(f"{file.name}: {limits.TOO_MANY_TAGS}")
-    return None if note is None or note.is_stub else note
-
-
-def _whole_text(source: Source, encoding: str | None) -> str:
-    from tagwright.formats.notes.markdown import decode_note
-
-    with source.open(_USUAL_NOTE) as file:
-        data = read_whole(file, source.name)
-    try:
-        text, _ = decode_note(data, encoding)
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
-    if len(text) > limits.DOCUMENT_CHARACTERS:
-        raise InputError(f"{source.name}: {limits.TOO_LONG}")
-    return text.replace("\r\n", "\n")

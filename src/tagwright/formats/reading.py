@@ -22,6 +22,7 @@ from tagwright.formats.documents.plugins import has_reader
 from tagwright.formats.documents.rows import FileAccount, NoDocumentsError, Runs, collector_paused
 from tagwright.formats.documents.summary import one_line, skipped_note
 from tagwright.formats.documents.tables import Interpreter
+from tagwright.formats.documents.text_files import read_text_files
 from tagwright.formats.io.sources import Source, display_name, read_whole
 from tagwright.formats.vocabularies.reading import read_vocabulary
 from tagwright.progress import log, track
@@ -236,7 +237,12 @@ class _Walk:
         members: list[Source] | None = None,
     ) -> Batches:
         reading.ids_are_paths = True
-        documents = folders.read_files(choice, root, reading, members)
+        if choice.kind == "notes":
+            from tagwright.formats.notes.reading import read_notes
+
+            documents = read_notes(choice.files, root, reading, members)
+        else:
+            documents = read_text_files(choice.files, choice.subjects, root, reading)
         while batch := list(islice(documents, _FILES_PER_BATCH)):
             yield reading, Corpus.of(batch)
 

@@ -29,6 +29,7 @@ _UNDIVIDED = ("fast", "gnd")  # in these, a heading with its subdivisions is one
 _SUMMARIES = {"520": "ab", "505": "at"}
 _SUBJECTS = frozenset([KEYWORDS, *_HEADINGS, *CLASSES])
 WANTED = frozenset(["001", "008", "200", "245", PROVENANCE, *_SUBJECTS, *_SUMMARIES])
+XML_FIELD = re.compile(r"<(\w+:)?(leader|controlfield|datafield)\b")
 _LAST_INITIAL = re.compile(r"(\b[A-Z]|\betc)\.$")
 _NOT_SORTED = re.compile("[\x88\x89\x98\x9c]|<<|>>")  # marks around a leading article
 

@@ -1,7 +1,8 @@
 """A document per file of text, PDF or Word, with its subjects in a file beside it as in Annif."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from tagwright.formats.io import limits
 from tagwright.formats.io.sources import Source, as_unicode, decoding, read_whole
 from tagwright.progress import log
 
+Content = TypeVar("Content")
 _USUAL_TEXT = 1 << 16  # bytes
 _KINDS = {".txt": "text", ".pdf": "PDF", ".docx": "Word", ".docm": "Word", ".json": "JSON"}
 
@@ -22,21 +24,32 @@ _KINDS = {".txt": "text", ".pdf": "PDF", ".docx": "Word", ".docm": "Word", ".jso
 def read_text_files(
     files: list[Source], subjects: Mapping[Path, Source], root: Path, reading: FileAccount
 ) -> Iterator[Document]:
-    """One that cannot be read is named and skipped, unless none can be."""
     kinds = " and ".join(sorted({_KINDS[file.suffix] for file in files}))
     reading.format = f"{kinds} files" + ", with subjects beside them" * bool(subjects)
+
+    def read(file: Source) -> list[Document]:
+        return _documents(file, subjects.get(file.path), bool(subjects), reading)
+
+    for file, documents in each_readable(files, read, reading, "files"):
+        name = as_unicode(file.path.relative_to(root).with_suffix("").as_posix())
+        yield from (replace(document, id=document.id or name) for document in documents)
+
+
+def each_readable(
+    files: list[Source], read: Callable[[Source], Content], reading: FileAccount, noun: str
+) -> Iterator[tuple[Source, Content]]:
+    """One that cannot be read is named and skipped, unless none can be."""
     failures = []
     for file in files:
         try:
-            documents = _documents(file, subjects.get(file.path), bool(subjects), reading)
+            content = read(file)
         except (InputError, OSError) as error:
             failures.append(error)
-            continue
-        name = as_unicode(file.path.relative_to(root).with_suffix("").as_posix())
-        yield from (replace(document, id=document.id or name) for document in documents)
+        else:
+            yield file, content
     if len(failures) == len(files):
         raise failures[0]
-    reading.skipped["unreadable files"] += len(failures)
+    reading.skipped[f"unreadable {noun}"] += len(failures)
     for failure in failures:
         log.warning(f"Skipped {failure}")
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from tagwright.errors import InputError
 from tagwright.formats.documents.json_shapes import recognise
-from tagwright.formats.documents.marc import Catalogue
+from tagwright.formats.documents.marc import XML_FIELD, Catalogue
 from tagwright.formats.documents.rows import (
     FileAccount,
     NoDocumentsError,
@@ -25,7 +25,6 @@ from tagwright.formats.io import limits
 
 _WORDPRESS = re.compile(r"<rss\b[^>]*wordpress\.org/export/")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_MARC = re.compile(r"<(\w+:)?(leader|controlfield|datafield)\b")
 
 
 def read_xml(file: io.BufferedReader, head: str, reading: FileAccount) -> Runs:
@@ -35,7 +34,7 @@ def read_xml(file: io.BufferedReader, head: str, reading: FileAccount) -> Runs:
         is_utf8 = b"<rss" in file.peek()
         items = chain.from_iterable(_finished(file, "item", reading, _CONTROLS * is_utf8))
         yield from runs_of_records(wordpress_posts(items, reading))
-    elif _MARC.search(head):
+    elif XML_FIELD.search(head):
         reading.format, catalogue = "MARCXML", Catalogue(reading)
         for elements in _finished(file, "record", reading):
             yield from catalogue.xml_rows(elements)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tagwright.errors import InputError
 from tagwright.files import PathLike, replacing
 from tagwright.formats.documents.delimited import find_dialect
-from tagwright.formats.io.sources import HEAD, open_text, read_whole
+from tagwright.formats.io.sources import HEAD, Source, head_text, open_text, read_whole
 from tagwright.formats.io.spreadsheet import guard, unguard
 
 RATINGS = {"2": "subsumption", "1": "related", "0": "unrelated", "": "unsure"}
@@ -30,6 +30,16 @@ def write_sheet(path: PathLike, rows: Iterable[Rating]) -> None:
     table.writerows(map(guard, row) for row in rows)
     with replacing(path) as file:
         file.write(text.getvalue().encode("utf-8-sig"))  # the mark tells Excel that it is UTF-8
+
+
+def is_sheet(path: Path) -> bool:
+    """By its first filled line, however a spreadsheet has saved it since."""
+    try:
+        with Source.of(path).open() as file:
+            heading = head_text(file, None).lstrip(' \t\n,;"').partition("\n")[0]
+    except InputError:
+        return False
+    return "rating (2 = " in heading.lower()
 
 
 def read_sheet(path: PathLike) -> list[Rating]:
