@@ -170,3 +170,6 @@ def test_it_says_when_tagged_documents_can_get_no_more(run, tmp_path):
     said = run("apply", path, "--tagger", tmp_path / "model").stderr
     assert "get no more" in said
     assert "1 row changed" in said
+    asked = "suggest", tmp_path / "model", BREAD, "--precision", 0.8
+    assert "get no more" in run(*asked, "--given", "chess").stderr
+    assert "get no more" not in run(*asked).stderr

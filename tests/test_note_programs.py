@@ -8,6 +8,8 @@ import zipfile
 import pytest
 
 import tagwright
+from tagwright.editing.choices import Choice
+from tagwright.editing.note_choices import plan_note_choices
 
 BREAD = "Knead dough, yeast, flour: bread loaf crust. Knead bread dough.\n"
 SETTINGS = {
@@ -371,3 +373,13 @@ def test_inherited_tags_are_read_and_outlast_an_addition(make, add, merge, run, 
     merged = {name: [tag.replace("far", "distant") for tag in own] for name, own in tags.items()}
     assert tags_in(site) == merged
     assert "No note was changed" in merge(site, "far,distant").stderr
+
+
+def test_an_inherited_tag_is_read_from_an_archive_and_can_be_removed(make, tmp_path):
+    name = "_posts/2020-01-01-a.md"
+    site = make("jekyll", {"_config.yml": DEFAULTS, name: yaml("title: a") + BREAD})
+    assert tags_in(shutil.make_archive(tmp_path / "packed", "zip", site)) == {name: ["far"]}
+    choices = {"/".join((site / name).parts): Choice(removed=["far"])}
+    plan_note_choices(site, choices, tagwright.Vocabulary()).write()
+    assert (site / name).read_text() == yaml("title: a", "tags: []") + BREAD
+    assert tags_in(site) == {name: []}
