@@ -32,7 +32,9 @@ def _install_command(extra: str) -> str:
     if not url.scheme or (path and not os.path.exists(path)):
         wanted = [f"tagwright[{extra}]=={installed.version}"]  # which the installed copy satisfies
     elif source := origin.get("vcs_info"):
-        wanted = [f"tagwright[{extra}] @ {source['vcs']}+{origin['url']}@{source['commit_id']}"]
+        # The pip that comes with Python 3.11 refuses such a URL without a host.
+        place = origin["url"].replace("file:///", "file://localhost/")
+        wanted = [f"tagwright[{extra}] @ {source['vcs']}+{place}@{source['commit_id']}"]
     elif path:
         wanted = ["-e"] * origin.get("dir_info", {}).get("editable", False) + [f"{path}[{extra}]"]
     else:
