@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Date = dt.date | str | float | None
 _COLUMNS = ("ids", "titles", "texts", "tags", "users")
-_BATCH_CHARACTERS = 200_000
+BATCH_CHARACTERS, _LEAST_BATCH, _FEWEST_BATCHES = 200_000, 100_000, 4
 _DOCUMENT_OVERHEAD = 800  # what any document costs to score, in characters
 _EPOCH = dt.datetime(1970, 1, 1)
 
@@ -39,6 +39,8 @@ Entry = Document | str | tuple[str, Sequence[str]]
 
 
 def _document(entry: Any) -> Document:
+    if isinstance(entry, Document):
+        return entry
     if isinstance(entry, tuple) and len(entry) == 2:
         text, tags = entry
         return Document(text, tags=tags if isinstance(tags, str) else tuple(map(str, tags)))
@@ -84,21 +86,18 @@ class Corpus:
             raise InputError("Expected several documents but got one. Put it in a list.")
         if hasattr(documents, "columns") or isinstance(documents, dict):
             raise InputError("Expected documents but got a table. Use tagwright.read(table).")
-        ids, titles, texts, tags, users, dates = [], [], [], [], [], []
-        for n, entry in enumerate(documents, first_id):
-            row = entry if isinstance(entry, Document) else _document(entry)
-            title, text = row.title or "", row.text or ""
-            if not (isinstance(title, str) and isinstance(text, str)):
-                kind = type(text if isinstance(title, str) else title)
+        rows = [entry if type(entry) is Document else _document(entry) for entry in documents]
+        titles, texts = [row.title or "" for row in rows], [row.text or "" for row in rows]
+        tags = [() if row.tags is None else row.tags for row in rows]
+        for kind in {*map(type, titles), *map(type, texts)}:
+            if not issubclass(kind, str):
                 raise InputError(f"Expected a text or a Document but got {kind.__name__}.")
-            if isinstance(row.tags, str):
-                raise InputError(f"Expected a list of tags but got the string {row.tags!r}.")
-            ids.append(str(n if row.id is None else row.id))
-            titles.append(title)
-            texts.append(text)
-            tags.append(() if row.tags is None else row.tags)
-            users.append(None if row.user in (None, "") else str(row.user))
-            dates.append(to_seconds(row.date))
+        if any(issubclass(kind, str) for kind in set(map(type, tags))):
+            wrong = next(own for own in tags if isinstance(own, str))
+            raise InputError(f"Expected a list of tags but got the string {wrong!r}.")
+        ids = [str(n if row.id is None else row.id) for n, row in enumerate(rows, first_id)]
+        users = [None if row.user is None else str(row.user) or None for row in rows]
+        dates = [math.nan if row.date is None else to_seconds(row.date) for row in rows]
         return cls(ids, titles, texts, tags, users, np.array(dates, np.float64))
 
     @classmethod
@@ -131,11 +130,16 @@ class Corpus:
         counts = None if self.counts is None else self.counts[rows]
         return replace(self, **columns, dates=self.dates[rows], counts=counts)
 
-    def batches(self) -> list[slice]:
-        """Runs of documents that are each about as much work, and small enough to stay in cache."""
+    def batches(self, most: int = BATCH_CHARACTERS) -> list[slice]:
+        """Runs of documents that are each about as much work: up to `most` characters."""
         sizes = np.fromiter(map(len, self.texts), np.int64) + _DOCUMENT_OVERHEAD
         sizes += np.fromiter(map(len, self.titles), np.int64)
-        cuts = np.flatnonzero(np.diff(sizes.cumsum() // _BATCH_CHARACTERS, prepend=-1)).tolist()
+        total = max(int(sizes.sum()), 1)
+        count = max(-(-total // most), min(total // _LEAST_BATCH, _FEWEST_BATCHES))
+        count += count > 1 and count % 2  # so that two cores finish together
+        cuts = np.flatnonzero(
+            np.diff((sizes.cumsum() - sizes) * count // total, prepend=-1)
+        ).tolist()
         return [slice(*ends) for ends in pairwise([*cuts, len(self)])]
 
     def __len__(self) -> int:

@@ -10,20 +10,21 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, registry
+from numba.core import codegen, registry
 from numba.core.runtime import rtsys
-from numba.extending import lower_builtin, type_callable
 
+from tagwright.compute import intrinsics
 from tagwright.compute.ahead import start_compiling_ahead
-from tagwright.compute.kernel import Kernel, prefetch
+from tagwright.compute.kernel import Kernel
 from tagwright.compute.kernel_cache import cache_for
 from tagwright.progress import log
 
 # Sums may be reordered so that they vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
 _WRAPPER = "_ZN7cpython"  # how the name begins of a function that Python can call
+
+intrinsics.install()
 
 
 def for_python(kernel: Kernel) -> Any:
@@ -105,20 +106,4 @@ def _give_notice(is_kept: bool) -> None:
         "Compiling on first use. It takes some seconds, and is kept for next time."
         if is_kept
         else "Compiling. To keep the result, set NUMBA_CACHE_DIR to a writable folder."
-    )
-
-
-@type_callable(prefetch)  # type: ignore[untyped-decorator]
-def _type_prefetch(context: Any) -> Any:
-    return lambda array, index: types.void(array, types.int64)
-
-
-@lower_builtin(prefetch, types.Array, types.int64)  # type: ignore[untyped-decorator]
-def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-    flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep, as data
-    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-    builder.call(
-        builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
     )

@@ -10,8 +10,6 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from tagwright.compute.arrays import Array
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 Calls = list[tuple["Kernel", tuple[Any, ...]]]
 _uncompiled_calls: ContextVar[Calls | None] = ContextVar("uncompiled_calls", default=None)
@@ -28,10 +26,6 @@ def lean_kernel(function: Function) -> Function:
     It counts no references, which makes it quicker both to compile and to call.
     """
     return cast(Function, Kernel(function, makes_arrays=False))
-
-
-def prefetch(array: Array, index: Any) -> None:
-    """In a kernel, start loading `array[index]` into the cache. Any index is harmless."""
 
 
 @contextmanager

@@ -15,7 +15,10 @@ from xxhash import xxh3_64_hexdigest
 
 from tagwright.compute.kernel import Kernel, source_digest
 
-_COMPILER = source_digest(str(Path(__file__).with_name("compiler.py")))
+_COMPILER = [
+    source_digest(str(Path(__file__).with_name(f"{name}.py")))
+    for name in ("compiler", "intrinsics", "primitives")
+]
 
 
 def cache_for(kernel: Kernel) -> Any:
@@ -69,7 +72,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, though it builds in constants and kernels."""
-        sources = " ".join([_COMPILER, *_dependencies(self.kernel, set())])
+        sources = " ".join([*_COMPILER, *_dependencies(self.kernel, set())])
         return super()._index_key(signature, codegen), xxh3_64_hexdigest(sources.encode())
 
     @contextmanager

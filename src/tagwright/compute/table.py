@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tagwright.compute.arrays import Ints, Keys, expect
-from tagwright.compute.kernel import lean_kernel, prefetch
+from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.primitives import SCRATCH, index_scratch, prefetch
 
 
 @lean_kernel
@@ -99,10 +100,24 @@ def slot_of(slots: Ints, keys: Keys, key: Any) -> Any:
 
 
 @lean_kernel
+def number_of(slots: Ints, keys: Keys, key: Any) -> Any:
+    """The key's number, or -1."""
+    return slots[slot_of(slots, keys, key)]
+
+
+@lean_kernel
 def _find(slots: Ints, keys: Keys, wanted: Keys, numbers: Ints) -> None:
-    for i in range(len(wanted)):
-        _look_ahead(slots, keys, wanted, i)
-        numbers[i] = slots[slot_of(slots, keys, wanted[i])]
+    """Most keys are settled by their first slot, which is tried with no branch to mispredict."""
+    unsettled = index_scratch()
+    for start in range(0, len(wanted), SCRATCH):
+        run, found, size = wanted[start : start + SCRATCH], numbers[start:], np.uint64(0)
+        for i in range(len(run)):
+            found[i] = slots[_home(slots, run[i])]
+        for i in range(len(run) if len(keys) else 0):
+            unsettled[size] = i
+            size += np.uint64((found[i] >= 0) & (keys[np.uint32(max(found[i], 0))] != run[i]))
+        for i in unsettled[:size]:
+            found[i] = number_of(slots, keys, run[i])
 
 
 @lean_kernel

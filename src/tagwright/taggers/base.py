@@ -13,7 +13,7 @@ from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Ints, Keys
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import in_threads
-from tagwright.corpus import Corpus, Date, Document, Entry
+from tagwright.corpus import BATCH_CHARACTERS, Corpus, Date, Document, Entry
 from tagwright.errors import InputError
 from tagwright.files import PathLike
 from tagwright.metrics import Ranking, Validation
@@ -85,6 +85,7 @@ class Tagger(ABC):
     learns_negatives: ClassVar[bool] = False  # from untagged documents that deserve no tag
     writes_set: ClassVar[bool] = False  # whether its set is other than the best of its ranking
     threaded: ClassVar[bool] = True  # False for a model whose library runs its own threads
+    batch_characters: ClassVar[int] = BATCH_CHARACTERS
 
     def __init__(self, model: str, settings: Any, record: Record, state: Any) -> None:
         self.model, self.settings, self.record, self.state = model, settings, record, state
@@ -288,7 +289,7 @@ class Tagger(ABC):
     ) -> Iterator[Result]:
         if len(corpus) == 1:
             return iter([work(corpus)])
-        batches = corpus.batches()
+        batches = corpus.batches(self.batch_characters)
         return in_threads(lambda rows: work(corpus.take(rows)), batches, task, self.threaded)
 
     def _limits(

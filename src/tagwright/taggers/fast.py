@@ -14,3 +14,4 @@ from tagwright.taggers.pipeline.tagger import PipelineTagger
 class FastTagger(PipelineTagger):
     sources: ClassVar = [TextScores, Mentions, Form, TagCooccurrence, Authors, Trends]
     built_in = "fast.json"
+    batch_characters = 1_000_000  # each stage's tables then stay in the cache for longer

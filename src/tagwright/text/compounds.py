@@ -8,7 +8,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Ints, Keys, expect
 from tagwright.compute.kernel import kernel, lean_kernel
-from tagwright.compute.table import KeyTable, mix, slot_of
+from tagwright.compute.table import KeyTable, mix, number_of
 from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, TRAITS
 from tagwright.text.stems import Lexicon
 from tagwright.text.words import Words, split_words
@@ -87,7 +87,7 @@ def _last_part(letters: Keys, size: int, slots: Ints, keys: Keys) -> tuple[int, 
         for i in range(end - 1, _SHORTEST_REST - 1, -1):
             hashed = hashed * _BASE + letters[i]
             if i < first and end - i >= max(_SHORTEST_PART, 2 * (size - end)):
-                found = slots[slot_of(slots, keys, mix(hashed, 0))]
+                found = number_of(slots, keys, mix(hashed, 0))
                 if found >= 0:
                     part, first = found, i
     return part, first
@@ -100,7 +100,7 @@ def _first_part(letters: Keys, size: int, slots: Ints, keys: Keys) -> tuple[int,
     for i in range(size - _LONGEST_ENDING):
         hashed, power = hashed + power * letters[i], power * _BASE
         if i + 1 >= _SHORTEST_PART:
-            found = slots[slot_of(slots, keys, mix(hashed, 0))]
+            found = number_of(slots, keys, mix(hashed, 0))
             if found >= 0:
                 part, length = found, i + 1
     return part, length

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys, expect, rounded
 from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.primitives import float_scratch, prefetch
 from tagwright.compute.rows import fill
 from tagwright.compute.sparse import Sparse, padded, stack_arriving
 from tagwright.compute.table import KeyTable, mix
@@ -147,7 +148,7 @@ class FeatureSpace:
         weights, room = (self.idf, self.unseen_idf, self.block_weights), len(columns)
         longest = int(np.diff(starts).max()) if len(starts) > 2 else room
         seen_at = np.zeros(max(4 << longest.bit_length(), 4096), np.uint32)
-        scratch = seen_at, np.empty(room, np.uint8), np.empty(BLOCK_MASK + 1, np.float32)
+        scratch = seen_at, np.empty(room, np.uint8)
         rows = np.zeros(len(starts), np.int64)
         features, values = np.empty(room, np.uint32), np.empty(room, np.float32)
         size = _weigh(starts, columns, blocks, *weights, *scratch, rows, features, values)
@@ -239,7 +240,6 @@ def _weigh(
     block_weights: Floats,
     seen_at: Ints,  # by hash, 1 + where a feature went in the output
     block_of: Ints,
-    squares: Floats,
     row_starts: Ints,
     columns: Ints,
     values: Floats,
@@ -248,22 +248,28 @@ def _weigh(
 
     Unknown features count towards a block's length, so an unfamiliar text gets a short vector.
     """
-    size, mask = 0, len(seen_at) - 1
+    size, mask, one = np.uint64(0), np.uint64(len(seen_at) - 1), np.uint64(1)
+    squares = float_scratch()[: BLOCK_MASK + 1]
     for document in range(len(starts) - 1):
-        first = size
+        first, own = size, range(np.uint64(starts[document]), np.uint64(starts[document + 1]))
         fill(squares, np.float32(1e-12))
-        for i in range(starts[document], starts[document + 1]):
-            if found[i] < 0:
-                squares[blocks[i]] += unseen_idf * unseen_idf
-                continue
-            slot = np.uint64(np.int64(found[i]) * 2654435761 >> 12 & mask)
-            while seen_at[slot] > first and columns[seen_at[slot] - 1] != found[i]:
-                slot = (slot + np.uint64(1)) & np.uint64(mask)
-            if seen_at[slot] <= first:
-                columns[size], values[size], block_of[size] = found[i], 0, blocks[i]
-                size += 1
-                seen_at[slot] = size
-            values[seen_at[slot] - 1] += 1
+        n_known = first
+        # Branches on whether a feature is known, or new to the document, would be mispredicted.
+        for i in own:
+            columns[n_known], block_of[n_known] = found[i], blocks[i]
+            n_known += np.uint64(found[i] >= 0)
+            squares[blocks[i]] += unseen_idf * unseen_idf * (found[i] < 0)
+        for i in range(first, n_known):
+            column, block = columns[i], block_of[i]
+            prefetch(idf, column)
+            slot = np.uint64(column) * np.uint64(2654435761) >> np.uint64(12) & mask
+            while (seen_at[slot] > first) & (columns[max(seen_at[slot], one) - one] != column):
+                slot = (slot + one) & mask
+            is_new, values[size] = seen_at[slot] <= first, 0
+            at = size if is_new else np.uint64(seen_at[slot]) - one
+            columns[at], block_of[at], seen_at[slot] = column, block, at + one
+            values[at] += 1
+            size += np.uint64(is_new)
         for i in range(first, size):
             count = np.uint32(values[i])
             damped = _DAMPED[count] if count < len(_DAMPED) else np.float32(1 + math.log(count))
@@ -274,4 +280,4 @@ def _weigh(
         for i in range(first, size):
             values[i] *= squares[block_of[i]]
         row_starts[document + 1] = size
-    return size
+    return int(size)

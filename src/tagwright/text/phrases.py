@@ -11,7 +11,7 @@ from tagwright.compute import sparse
 from tagwright.compute.arrays import Ints, Keys, expect
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.sparse import Sparse
-from tagwright.compute.table import KeyTable, mix, slot_of
+from tagwright.compute.table import KeyTable, mix, number_of
 from tagwright.text.stems import Lexicon
 from tagwright.text.words import Words, split_words
 
@@ -111,7 +111,7 @@ def _find(
             key = np.uint64(0)
             for last in range(first, word_starts[document + 1]):
                 key = mix(key, stems[last])
-                beginning = slots[slot_of(slots, keys, key)]
+                beginning = number_of(slots, keys, key)
                 if beginning < 0:
                     break
                 for i in range(tag_starts[beginning], tag_starts[beginning + 1]):

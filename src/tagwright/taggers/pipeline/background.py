@@ -12,7 +12,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys, expect, rounded
 from tagwright.compute.kernel import lean_kernel
-from tagwright.compute.table import KeyTable, slot_of
+from tagwright.compute.table import KeyTable, number_of
 from tagwright.corpus import Corpus
 from tagwright.text.stems import Lexicon
 from tagwright.text.word_frequency import common_words
@@ -46,8 +46,8 @@ class Background:
 
 
 @lean_kernel
-def expected_share(slots: Ints, keys: Keys, shares: Floats, stem: Any, least: float) -> float:
-    number = slots[slot_of(slots, keys, np.uint64(stem) * _SCATTER)]
+def expected_share(slots: Ints, keys: Keys, shares: Floats, stem: Any, least: np.float32) -> Any:
+    number = number_of(slots, keys, np.uint64(stem) * _SCATTER)
     return max(shares[number], least) if number >= 0 else least
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagwright.compute.arrays import Floats
+from tagwright.compute.arrays import Floats, record_type
 from tagwright.taggers.base import Query
 from tagwright.taggers.pipeline.candidates import Tail, Width, choose_candidates
 from tagwright.taggers.pipeline.evidence.source import Context, EvidenceSource
@@ -49,15 +50,17 @@ class CandidateModel:
         pairs = list(zip(self.sources, observed, strict=True))
         proposals = [one for source, own in pairs if (one := source.propose(own))]
         candidates, tail = choose_candidates(batch, self.linear, proposals, query, self.width)
-        context, blocks = Context(batch, self.linear, candidates), []
+        context, evidence = Context(batch, self.linear, candidates), self._by_tag
+        evidence = evidence.take(candidates.tags, axis=0, mode="clip")
         shape, similarity = candidates.tags.shape, np.zeros(len(query.corpus), np.float32)
-        for source, own in pairs:
-            blocks.append(block := np.zeros((*shape, len(source.columns)), np.float32))
-            source.fill(context, own, np.ndarray(shape, source.record_type(), block))
+        for (source, own), (kind, offset) in zip(pairs, self._records, strict=True):
+            source.fill(
+                context, own, np.ndarray(shape, kind, evidence, offset, evidence.strides[:2])
+            )
             if (found := source.domain_similarity(own)) is not None:
                 similarity += found
         measures = measure_texts(context, self.vectorizer, similarity)
-        return CandidateBatch(context, observed, np.concatenate(blocks, axis=2), measures, tail)
+        return CandidateBatch(context, observed, evidence, measures, tail)
 
     def check(self, n_tags: int) -> None:
         if self.width.least < 1 or self.width.most_for_length < 0 or n_tags < 1:
@@ -66,3 +69,18 @@ class CandidateModel:
         self.linear.check(len(self.vectorizer.space), n_tags)
         for source in self.sources:
             source.check(n_tags)
+
+    @cached_property
+    def _by_tag(self) -> Floats:
+        """[tag, column]: what each candidate's evidence starts as."""
+        table = np.zeros((len(self.linear.uses), len(self.columns)), np.float32)
+        for source in self.sources:
+            for name, values in source.by_tag().items():
+                table[:, self.columns.index(name)] = values
+        return table
+
+    @cached_property
+    def _records(self) -> list[tuple[np.dtype[Any], int]]:
+        """For each source: the type of its columns, and the byte where they start in a row."""
+        kinds = [record_type(source.columns) for source in self.sources]
+        return list(zip(kinds, accumulate([0, *(kind.itemsize for kind in kinds)]), strict=False))

@@ -13,6 +13,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys, record_type
 from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.primitives import float_scratch
 from tagwright.compute.rows import fill
 from tagwright.ranking import Ranker
 from tagwright.taggers.pipeline.background import RICH_LEXICON, expected_share
@@ -128,7 +129,6 @@ def measure_texts(context: Context, vectorizer: Vectorizer, similarity: Floats) 
         batch.columns,
         *by_feature,
         *in_language,
-        np.empty(5, np.float32),
         measures,
     )
     headings = batch.words.starts, batch.words.heading_ends
@@ -157,35 +157,42 @@ def _measure_words(
     slots: Ints,
     keys: Keys,
     shares: Floats,
-    counts: Floats,  # scratch: of stems and of pairs in each part, and of grams
     out: Floats,
 ) -> None:
-    least = 0.3 - unseen_idf  # the log share of documents for a word in half of one
+    least = np.float32(0.3 - unseen_idf)  # the log share of documents for a word in half of one
+    zero, one, unseen = np.float32(0), np.float32(1), np.float32(unseen_idf)
     for document in range(len(out)):
-        own = out[document]
+        own, counts = out[document], float_scratch()[:5]  # of stems and pairs by part, and of grams
         fill(counts, np.float32(1e-6))
-        for i in range(found.starts[document], found.starts[document + 1]):
-            block, column = found.keys[i] & np.uint64(BLOCK_MASK), columns[i]
+        for i in range(np.uint64(found.starts[document]), np.uint64(found.starts[document + 1])):
+            block, is_unknown = found.keys[i] & np.uint64(BLOCK_MASK), columns[i] < 0
             part = int(found.places[i] >= heading_ends[document])
-            at = part * _N_OF_WORDS
+            sums = own[_N_OF_WORDS:] if part else own
             if block == STEM:
-                value = idf[column] / unseen_idf if column >= 0 else 1.0
-                counts[part] += 1
-                own[at] += column < 0
-                own[at + 1] += value
-                own[at + 2] += value**4
-                own[at + 4] += topicality[column] if column >= 0 else 0
-                share = 1 - idf[column] if column >= 0 else least
-                ratio = share - expected_share(slots, keys, shares, stems[found.places[i]], least)
-                own[at + 5] += max(-ratio, 0)
-                own[at + 6] += max(-ratio - 1, 0) ** 2
-                own[at + 7] += min(max(ratio, 0), 4)
+                rarity, share, topical = one, least, zero
+                if not is_unknown:
+                    column = np.uint32(columns[i])
+                    rarity, share, topical = (
+                        idf[column] / unseen,
+                        one - idf[column],
+                        topicality[column],
+                    )
+                stem = stems[np.uint64(found.places[i])]
+                ratio = share - expected_share(slots, keys, shares, stem, least)
+                counts[part] += one
+                sums[0] += np.float32(is_unknown)
+                sums[1] += rarity
+                sums[2] += (rarity * rarity) * (rarity * rarity)
+                sums[4] += topical
+                sums[5] += max(-ratio, zero)
+                sums[6] += max(-ratio - one, zero) ** 2
+                sums[7] += min(max(ratio, zero), np.float32(4))
             elif block == PAIR:
-                counts[2 + part] += 1
-                own[at + 3] += column < 0
+                counts[2 + part] += one
+                sums[3] += np.float32(is_unknown)
             elif block == GRAM:
-                counts[4] += 1
-                own[2 * _N_OF_WORDS] += column < 0
+                counts[4] += one
+                own[2 * _N_OF_WORDS] += np.float32(is_unknown)
         own[2 * _N_OF_WORDS] /= counts[4]
         for i in range(_N_OF_WORDS):
             own[i] /= counts[2 * (i == 3)]

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-from tagwright.compute.kernel import lean_kernel, prefetch
+from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.primitives import prefetch
 from tagwright.compute.rows import fill, prefetch_row
 from tagwright.compute.sparse import Sparse, stack
 from tagwright.compute.table import mix

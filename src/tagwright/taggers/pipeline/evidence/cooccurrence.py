@@ -14,14 +14,7 @@ from tagwright.compute.rows import value_at, values_at
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.pipeline.candidates import CandidateTags, slot_among
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
-from tagwright.taggers.pipeline.evidence.source import (
-    Columns,
-    Context,
-    EvidenceSource,
-    Explained,
-    by_tag,
-    copy_by_tag,
-)
+from tagwright.taggers.pipeline.evidence.source import Columns, Context, EvidenceSource, Explained
 from tagwright.taggers.pipeline.vectorizer import DocumentBatch
 
 _SUPPORTERS = 4  # the best candidates, which speak for or against the others
@@ -60,9 +53,23 @@ class TagCooccurrence(EvidenceSource):
         truth, parents = data.examples.truth.take(rows), data.examples.tags.parents
         return cls(len(rows), _count(truth, data.n_tags), parents, int((truth.lengths == 0).sum()))
 
+    def by_tag(self) -> dict[str, Floats | float]:
+        uses = self._uses
+        beside = np.bincount(self.together.row_numbers(), self.together.values, len(uses))
+        tagged = max(self.documents - self.untagged, 1)
+        cardinality = max(float(uses.sum(dtype=np.float64)) / tagged, 1)
+        return {
+            "tag_uses": np.log1p(uses),
+            "tag_unused": uses == 0,
+            "tag_cardinality": np.log((beside + 2 * cardinality) / (uses + 2)),
+            "corpus_size": math.log1p(self.documents),
+            "corpus_tags": math.log1p(np.count_nonzero(uses)),
+            "corpus_cardinality": math.log(cardinality),
+            "corpus_untagged": math.log1p(self.untagged / tagged),
+        }
+
     def fill(self, context: Context, observed: None, out: Columns) -> None:
         candidates, counts = context.candidates, (self.together, self._uses, max(self.documents, 1))
-        copy_by_tag(self._by_tag, candidates.tags, out)
         width = out.shape[1]
         scratch = np.empty(width), np.empty(width, np.float32), np.empty(width, np.uint64)
         _fill_support(*counts, self.parents, candidates.tags, candidates.priors, *scratch, out)
@@ -110,23 +117,6 @@ class TagCooccurrence(EvidenceSource):
         )
         uses[tags[diagonal]] = counts[diagonal]
         return uses
-
-    @cached_property
-    def _by_tag(self) -> Floats:
-        uses = self._uses
-        beside = np.bincount(self.together.row_numbers(), self.together.values, len(uses))
-        tagged = max(self.documents - self.untagged, 1)
-        cardinality = max(float(uses.sum(dtype=np.float64)) / tagged, 1)
-        return by_tag(
-            type(self),
-            tag_uses=np.log1p(uses),
-            tag_unused=uses == 0,
-            tag_cardinality=np.log((beside + 2 * cardinality) / (uses + 2)),
-            corpus_size=math.log1p(self.documents),
-            corpus_tags=math.log1p(np.count_nonzero(uses)),
-            corpus_cardinality=math.log(cardinality),
-            corpus_untagged=math.log1p(self.untagged / tagged),
-        )
 
     def _partner(self, tag: int, others: list[int]) -> int | None:
         """Whichever of the others this tag meets most above chance."""

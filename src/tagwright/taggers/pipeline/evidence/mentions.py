@@ -14,14 +14,7 @@ from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import in_threads
 from tagwright.taggers.pipeline.candidates import ProposedTags
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
-from tagwright.taggers.pipeline.evidence.source import (
-    Columns,
-    Context,
-    EvidenceSource,
-    Explained,
-    by_tag,
-    copy_by_tag,
-)
+from tagwright.taggers.pipeline.evidence.source import Columns, Context, EvidenceSource, Explained
 from tagwright.taggers.pipeline.vectorizer import DocumentBatch
 from tagwright.taggers.tagset import TagSet
 from tagwright.text.compounds import is_part
@@ -113,9 +106,17 @@ class Mentions(EvidenceSource):
         _raise(tags, tallies, self._records, self.priority_per_repeat, *raises)
         return ProposedTags(starts, tags, *raises)
 
+    def by_tag(self) -> dict[str, Floats | float]:
+        named = self.meant.sum(axis=1)
+        usually_named = (named.sum() + 1) / (self.uses.sum() + 2)
+        return {
+            "name_length": np.log1p(self.phrases.lengths),
+            "tag_named": (named + 2 * usually_named) / (self.uses + 2),
+            "tag_mentioned": self.mentioned.sum(axis=1) / (self.documents + 2),
+        }
+
     def fill(self, context: Context, observed: Tallies, out: Columns) -> None:
         tags, lengths = context.candidates.tags, context.batch.words.starts
-        copy_by_tag(self._by_tag, tags, out)
         model = self._records, self._rarity, self.neighbours
         _fill(*observed[:3], lengths, *model, np.zeros(len(self.uses), np.int32), tags, out)
 
@@ -187,17 +188,6 @@ class Mentions(EvidenceSource):
         )
         precision = (self.meant + _PRIOR_MENTIONS * usual) * trust
         return np.stack([precision, np.log1p(self.mentioned)], axis=-1, dtype=np.float32)
-
-    @cached_property
-    def _by_tag(self) -> Floats:
-        named = self.meant.sum(axis=1)
-        usually_named = (named.sum() + 1) / (self.uses.sum() + 2)
-        return by_tag(
-            type(self),
-            name_length=np.log1p(self.phrases.lengths),
-            tag_named=(named + 2 * usually_named) / (self.uses + 2),
-            tag_mentioned=self.mentioned.sum(axis=1) / (self.documents + 2),
-        )
 
 
 def _neighbours(tags: TagSet) -> Sparse:

@@ -2,12 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
-
-from tagwright.compute.arrays import Array, Floats, Ints, record_type
+from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.pipeline.candidates import CandidateTags, ProposedTags
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
@@ -67,6 +64,10 @@ class EvidenceSource(ABC):
         """Tags that deserve to be candidates, whatever their linear scores."""
         return None
 
+    def by_tag(self) -> dict[str, Floats | float]:
+        """The columns that depend on nothing but the tag, which `fill` need not write."""
+        return {}
+
     @abstractmethod
     def fill(self, context: Context, observed: Any, out: Columns) -> None:
         """Write the columns of each candidate. They start as zeros, which mean no evidence."""
@@ -101,21 +102,3 @@ class EvidenceSource(ABC):
 
     def check(self, n_tags: int) -> None:  # noqa: B027 (a source with no arrays has nothing to check)
         """Raise ValueError unless the arrays from a file are safe to give to kernels."""
-
-    @classmethod
-    @cache
-    def record_type(cls) -> np.dtype[Any]:
-        return record_type(cls.columns)
-
-
-def by_tag(kind: type[EvidenceSource], **values: Floats | float) -> Array:
-    """For `copy_by_tag`: a record for each tag, with these columns set and the others zero."""
-    table = np.zeros(np.broadcast(*values.values()).shape, kind.record_type())
-    for name, column in values.items():
-        table[name] = column
-    return table
-
-
-def copy_by_tag(table: Array, tags: Ints, out: Columns) -> None:
-    """Start each candidate's columns from its tag's record in `table`."""
-    table.take(tags, out=out, mode="clip")
