@@ -41,7 +41,9 @@ def for_kernels(kernel: Kernel) -> Any:
 
 def _options(kernel: Kernel, **others: bool) -> dict[str, Any]:
     plain = {"nopython": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return plain | {"fastmath": _FAST_MATH, "_nrt": kernel.makes_arrays} | others
+    return (
+        plain | {"no_rewrites": True, "fastmath": _FAST_MATH, "_nrt": kernel.makes_arrays} | others
+    )
 
 
 class _Callee(registry.CPUDispatcher):  # type: ignore[misc]
