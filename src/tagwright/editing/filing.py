@@ -47,7 +47,10 @@ def filed_under(
 def _topics_around(path: Path, knows: Callable[[str], bool]) -> list[Path]:
     """The outermost folders that are tags, where this lies in one and others stand beside it."""
     for folder in (*reversed(path.parents), path):
-        if folder.name and knows(as_unicode(folder.name)) and os.access(folder.parent, os.R_OK):
+        # `/home` beside `/media` is no collection, whatever the tags are called.
+        if Path.home().is_relative_to(folder.parent):
+            continue
+        if knows(as_unicode(folder.name)) and os.access(folder.parent, os.R_OK):
             beside = sorted(one for one in folder.parent.iterdir() if os.path.isdir(one))
             if len(topics := [one for one in beside if knows(as_unicode(one.name))]) > 1:
                 return topics

@@ -65,10 +65,8 @@ def train(
         corpus, known = read_with_vocabulary(data, vocabulary, label_language, reading)
     else:
         corpus = tagwright.read(*data, **reading) if data else tagwright.Corpus.of([])
-    handed = [corpus]
-    del corpus  # or it would stay in memory after training is done with it
     tagger = tagwright.train(
-        handed.pop(),
+        corpus,
         model,
         vocabulary=known,
         label_language=label_language,
