@@ -34,7 +34,8 @@ class DeepTagger(PipelineTagger):
         if not settings.finetune:
             return super().prepare(examples, settings, seed)
         # One fold only: the reranker must learn from documents that are new to the encoder.
-        held_out = min(settings.held_out // 3, len(examples) // 6)
+        wanted = settings.documents_to_hold_out(len(examples), len(examples.tags))
+        held_out = min(wanted // 3, len(examples) // 6)
         return TrainingData.of(examples, settings, seed, held_out, n_folds=1)
 
     @property

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _EPOCHS, _MOST_EPOCHS, _LEAST_ROWS_SEEN = 6, 40, 60_000
 _FEW_DOCUMENTS, _DOCUMENTS_PER_EPOCH = 400, 4000
 _RATE, _LEAST_RANGE = 0.005, 0.2
 _ANCHOR = 2500  # the pull towards the built-in ranker, which weakens as the documents grow
+# From so many held-out documents, a wider ranker of the corpus's own does better.
+_ENOUGH_TO_START_AFRESH, _WIDE, _WEIGHT_DECAY = 12_000, (96, 32), 0.15
 
 
 def fit_reranker(
@@ -97,6 +100,19 @@ def _adapted(start: Ranker, held: HeldOut, rows: Array, epochs: int, seed: int) 
     evidence, hits, importance = sample_rows(held, held.scores(start), rows, seed)
     # A column that hardly varies, such as the corpus's size, would get weights from noise alone.
     constant = np.ptp(evidence, axis=0) < _LEAST_RANGE
+    if count >= _ENOUGH_TO_START_AFRESH:
+        inputs = list(compress(start.inputs, ~constant))
+        ranker = fit_ranker(
+            inputs,
+            evidence[:, ~constant],
+            hits,
+            importance=importance,
+            hidden=_WIDE,
+            epochs=epochs,
+            anchor=_WEIGHT_DECAY,
+            seed=seed,
+        )
+        return ranker.reading(start.inputs)
     evidence[:, constant] = evidence[:, constant].mean(axis=0, dtype=np.float64)
     return fit_ranker(
         start.inputs,

@@ -6,6 +6,8 @@ from msgspec import Meta
 
 from tagwright.settings import Settings
 
+_HELD_OUT, _MOST_HELD_OUT = 6000, 20_000
+
 
 class PipelineSettings(Settings, frozen=True, kw_only=True):
     language: str = "auto"  # a Snowball stemmer's name, or "none"
@@ -14,4 +16,11 @@ class PipelineSettings(Settings, frozen=True, kw_only=True):
     negatives: Annotated[int, Meta(ge=1, le=1000)] = 20  # per document and round
     prune: Annotated[float, Meta(ge=0, le=1)] = 0.04  # smaller weights are dropped
     candidates: Annotated[int, Meta(ge=1, le=1000)] = 24
-    held_out: Annotated[int, Meta(ge=0)] = 6000  # documents that the reranker learns on
+    held_out: Annotated[int, Meta(ge=0)] | None = None  # documents that the reranker learns on
+
+    def documents_to_hold_out(self, n_documents: int, n_tags: int) -> int:
+        """Where most tags are rare, the reranker has more to learn, and gains from more."""
+        if self.held_out is not None:
+            return self.held_out
+        has_rare_tags = n_tags > n_documents / 10
+        return min(max(_HELD_OUT, has_rare_tags * n_documents // 5), _MOST_HELD_OUT)

@@ -53,7 +53,8 @@ class PipelineTagger(Learner):
 
     @classmethod
     def prepare(cls, examples: Examples, settings: Any, seed: int) -> TrainingData:
-        return TrainingData.of(examples, settings, seed, settings.held_out)
+        held_out = settings.documents_to_hold_out(len(examples), len(examples.tags))
+        return TrainingData.of(examples, settings, seed, held_out)
 
     @classmethod
     def trainer(cls, data: TrainingData) -> Trainer:
