@@ -62,7 +62,7 @@ def test_deep_holds_no_documents_vector(learned, tmp_path):
     if learned:
         tagger.learn([secret])
     tagger, arrays = saved(tagger, tmp_path / "model")
-    vector = tagger.state.model.sources[-1].embedder.documents(Corpus.of([secret]))[0]
+    vector = tagger.state.model.sources[-1].embedder.documents(Corpus.of([secret]))[0][0]
     tables = [one[:, : len(vector)] for one in arrays if one.ndim == 2 and one.shape[1] > 383]
     rows = np.vstack([table for table in tables if len(table) != len(vector)]).astype(float)
     assert len(rows) > 30

@@ -19,23 +19,32 @@ _TOKEN_AXES, _WIDTH_AXIS = np.array([2, 3], np.int64), np.array([2], np.int64)
 def bert_graph(config: Mapping[str, Any], weights: Mapping[str, Array], by_token: bool) -> bytes:
     """A graph from the `input_ids` of unpadded texts to a vector for each token.
 
+    After the last layer's vectors, it gives those of the `inner_layers`.
+
     With `by_token`, each token's values are rounded on a scale of their own. Otherwise all share
     one, so that a text must run alone or its vector would depend on its neighbours.
     """
     graph = _Graph(weights, config, by_token)
     state = graph.embeddings("input_ids")
     bias = graph.distance_bias("input_ids") if DISTANCES in weights else ""
+    states = [state]
     for depth in range(config["num_hidden_layers"]):
-        state = graph.layer(state, bias, f"encoder.layer.{depth}")
+        states.append(graph.layer(states[-1], bias, f"encoder.layer.{depth}"))
+    outputs = [states[depth] for depth in (-1, *inner_layers(len(states) - 1))]
     body = helper.make_graph(
         graph.nodes,
         "bert",
         [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])],
-        [helper.make_tensor_value_info(state, TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
         graph.constants,
     )
     operators = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
     return bytes(helper.make_model(body, opset_imports=operators, ir_version=9).SerializeToString())
+
+
+def inner_layers(n_layers: int) -> list[int]:
+    """The layers that are half and five sixths of the way up."""
+    return sorted({n_layers // 2, 5 * n_layers // 6})
 
 
 class _Graph:

@@ -16,6 +16,7 @@ from tagwright.extras import require
 _TEXTS_PER_PIECE = 64
 _TOKENS_AT_ONCE = 400  # more no longer fit the processor's cache
 _LONGEST_TOKEN = 40  # characters, generously: what lies beyond the limit is not even tokenised
+_INNER_POOLINGS = 3
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "cls": lambda tokens: tokens[0],
     "max": lambda tokens: tokens.max(axis=0),
@@ -63,6 +64,7 @@ class Encoder:
     revision: str  # a commit, or a hash of a folder's files
     max_tokens: int  # the most that the model reads of one text
     dimensions: int
+    inner_dimensions: int
 
     def __init__(self, source: EncoderFiles, by_token: bool) -> None:
         import onnxruntime
@@ -86,25 +88,24 @@ class Encoder:
             _graph(source, config, by_token), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._is_converted = source.weights.suffix != ".onnx"
         # A published 8-bit graph rounds all that it is given on one scale, so in a batch a text's
         # vector would depend on its neighbours.
-        self._batches = by_token and source.weights.suffix != ".onnx"
-        self.dimensions = self._run([self.token_ids("a", self.max_tokens)]).shape[1]
+        self._batches = by_token and self._is_converted
+        last, *inner = self._run([self.token_ids("a", self.max_tokens)])
+        self.dimensions = self._pooled(last).shape[1]
+        self.inner_dimensions = _INNER_POOLINGS * sum(layer.shape[2] for layer in inner)
 
     def encode(self, texts: Sequence[str], max_tokens: int | None = None) -> Floats:
         """A float32 row of length one for each text, from its first `max_tokens` tokens."""
-        if isinstance(texts, str):
-            raise InputError("Expected several texts but got one. Put it in a list.")
-        limit = min(max_tokens or self.max_tokens, self.max_tokens)
-        order = np.argsort(list(map(len, texts)), kind="stable")
-        pieces = [order[rows] for rows in slices(len(texts), _TEXTS_PER_PIECE)]
-        found = in_threads(
-            lambda rows: self._vectors([texts[row] for row in rows], limit), pieces, "Encoding"
-        )
-        vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for rows, own in zip(pieces, found, strict=True):
-            vectors[rows] = unit(own)
-        return vectors
+        return self._encode(texts, max_tokens, self.dimensions)
+
+    def encode_with_inner(self, texts: Sequence[str], max_tokens: int | None = None) -> Floats:
+        """Each row goes on with `inner_dimensions` values, of which a published graph has none.
+
+        For each inner layer they are the mean, the mean of the first line, and the maximum.
+        """
+        return self._encode(texts, max_tokens, self.dimensions + self.inner_dimensions)
 
     def token_ids(self, text: str, limit: int) -> list[int]:
         from tokenizers import Truncation
@@ -115,18 +116,39 @@ class Encoder:
         )
         return encoding.ids or [0]
 
-    def _vectors(self, texts: list[str], limit: int) -> Floats:
+    def _encode(self, texts: Sequence[str], max_tokens: int | None, width: int) -> Floats:
+        if isinstance(texts, str):
+            raise InputError("Expected several texts but got one. Put it in a list.")
+        limit = min(max_tokens or self.max_tokens, self.max_tokens)
+        order = np.argsort(list(map(len, texts)), kind="stable")
+        pieces = [order[rows] for rows in slices(len(texts), _TEXTS_PER_PIECE)]
+        found = in_threads(
+            lambda rows: self._vectors([texts[row] for row in rows], limit, width),
+            pieces,
+            "Encoding",
+        )
+        vectors = np.empty((len(texts), width), np.float32)
+        for rows, own in zip(pieces, found, strict=True):
+            vectors[rows] = own
+        return vectors
+
+    def _vectors(self, texts: list[str], limit: int, width: int) -> Floats:
         """Texts with the same number of tokens run together, so none is padded."""
         tokens = [self.token_ids(text, limit) for text in texts]
         lengths = np.array(list(map(len, tokens)))
-        vectors = np.empty((len(texts), self.dimensions), np.float32)
+        vectors = np.empty((len(texts), width), np.float32)
         for length in set(lengths.tolist()):
             rows = np.flatnonzero(lengths == length)
             for batch in slices(len(rows), 1 + self._batches * _TOKENS_AT_ONCE // length):
-                vectors[rows[batch]] = self._run([tokens[row] for row in rows[batch]])
+                last, *inner = self._run([tokens[row] for row in rows[batch]])
+                vectors[rows[batch], : self.dimensions] = unit(self._pooled(last))
+                if width > self.dimensions:
+                    for row, *layers in zip(rows[batch], *inner, strict=True):
+                        vectors[row, self.dimensions :] = self._inner(texts[row], layers)
         return vectors
 
-    def _run(self, tokens: list[list[int]]) -> Floats:
+    def _run(self, tokens: list[list[int]]) -> list[Floats]:
+        """The last layer, then any inner ones."""
         ids = np.array(tokens, np.int64)
         known = {
             "input_ids": ids,
@@ -134,10 +156,18 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
             "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
-        output: Floats = self._session.run(None, {name: known[name] for name in self._inputs})[0]
+        outputs: list[Floats] = self._session.run(None, {n: known[n] for n in self._inputs})
+        return outputs if self._is_converted else outputs[:1]
+
+    def _pooled(self, output: Floats) -> Floats:
         if output.ndim == 2:  # the graph has pooled the tokens itself
             return output
         return np.hstack([[pool(one) for one in output] for pool in self._poolings])
+
+    def _inner(self, text: str, layers: list[Floats]) -> Floats:
+        line = slice(max(len(self.token_ids(text.partition("\n")[0], len(layers[0]))) - 1, 1))
+        pooled = [(own.mean(axis=0), own[line].mean(axis=0), own.max(axis=0)) for own in layers]
+        return np.ravel(pooled)
 
 
 def _settings(source: EncoderFiles, file: str) -> Any:

@@ -23,6 +23,8 @@ from tagwright.text.phrases import main_names
 _WINDOW_TOKENS = 256
 # In characters. The large encoder is half as fast, and a little better only on a smaller corpus.
 _MOST_FOR_LARGE, _TEXT_OVERHEAD = 5_000_000, 400
+# MPNet is slower again, and worth that for telling kinds apart, which takes more than the subject.
+_MOST_FOR_MPNET, _FEWEST_FOR_MPNET = 2_500_000, 200  # characters; documents
 TUNED_FILES = (
     "config.json",
     "tokenizer.json",
@@ -39,6 +41,7 @@ class Embedder:
     files: dict[str, Array] | None = None  # a fine-tuned encoder's own files, as bytes
     by_token: bool = True  # see `load_encoder`
     windows: Windows = field(default_factory=Windows)
+    reads_inner: bool = False  # whether a probe needs the inner layers
 
     def __post_init__(self) -> None:
         self.cache: dict[str, Floats] | None = None
@@ -72,27 +75,35 @@ class Embedder:
         copy.__dict__["encoder"] = self.encoder
         return copy
 
-    def documents(self, corpus: Corpus) -> Floats:
-        """A weighted mean over the windows of the title and text."""
+    def documents(self, corpus: Corpus) -> tuple[Floats, Floats]:
+        """A weighted mean over the windows of the title and text, and the first's inner layers."""
         rows, pieces, weights = [], [], []
         for row, (title, text) in enumerate(zip(corpus.titles, corpus.texts, strict=True)):
             for piece, weight in self.windows.of(title, text):
                 rows.append(row)
                 pieces.append(piece)
                 weights.append(weight)
-        vectors = np.zeros((len(corpus), self.encoder.dimensions), np.float32)
-        np.add.at(vectors, rows, self.texts(pieces) * np.array(weights, np.float32)[:, None])
-        return unit(vectors)
+        last, inner = np.hsplit(self._encoded(pieces), [self.encoder.dimensions])
+        vectors = np.zeros((len(corpus), last.shape[1]), np.float32)
+        np.add.at(vectors, rows, last * np.array(weights, np.float32)[:, None])
+        states = np.zeros((len(corpus), inner.shape[1]), np.float32)
+        with_text, firsts = np.unique(np.array(rows, np.intp), return_index=True)
+        states[with_text] = inner[firsts]
+        return unit(vectors), states
 
     def tags(self, tags: TagSet, first: int = 0) -> Floats:
         """For the tags from `first` on."""
         return self.texts(describe(tags)[first:])
 
     def texts(self, texts: Sequence[str]) -> Floats:
+        return self.encoder.encode(texts, _WINDOW_TOKENS)
+
+    def _encoded(self, texts: Sequence[str]) -> Floats:
+        encode = self.encoder.encode_with_inner if self.reads_inner else self.encoder.encode
         if self.cache is None or not texts:
-            return self.encoder.encode(texts, _WINDOW_TOKENS)
+            return encode(texts, _WINDOW_TOKENS)
         new = [text for text in dict.fromkeys(texts) if text not in self.cache]
-        self.cache.update(zip(new, self.encoder.encode(new, _WINDOW_TOKENS), strict=True))
+        self.cache.update(zip(new, encode(new, _WINDOW_TOKENS), strict=True))
         return np.array([self.cache[text] for text in texts])
 
 
@@ -118,6 +129,8 @@ def _choose_encoder(data: TrainingData) -> str:
         return "multilingual"
     read = sum(min(len(text), MOST_WINDOWS * WINDOW_BYTES) for text in corpus.titles + corpus.texts)
     work = read + _TEXT_OVERHEAD * (len(corpus) + len(names))
+    if data.examples.groups.leeway and len(corpus) >= _FEWEST_FOR_MPNET and work <= _MOST_FOR_MPNET:
+        return "english-mpnet"
     return "english-large" if data.settings.finetune or work <= _MOST_FOR_LARGE else "english"
 
 

@@ -13,6 +13,7 @@ from tagwright.taggers.pipeline.candidates import ProposedTags
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
 from tagwright.taggers.pipeline.embedding.embedder import Embedder, embedder_for
 from tagwright.taggers.pipeline.embedding.index import EmbeddingIndex
+from tagwright.taggers.pipeline.embedding.probe import MOST_DOCUMENTS, Probe
 from tagwright.taggers.pipeline.evidence.source import Columns, Context, EvidenceSource, Explained
 from tagwright.taggers.pipeline.linear import LINEAR
 from tagwright.taggers.pipeline.vectorizer import DocumentBatch
@@ -25,11 +26,15 @@ _TAG_COLUMNS = (
     "nearest_use",  # the similarity of the nearest cluster with the tag, less that of the nearest
     *(f"{name}{suffix}" for name in _SCORES for suffix in ("", "_lead")),
     "whitened_name_similarity",  # of a tag that has only its name
+    "inner_probe",
+    "inner_probe_lead",
 )
 # These rest on a tag's documents. One with too few to have a sum would only seem never to fit.
 OF_DOCUMENTS = (
     "votes_lead",
     "nearest_use",
+    "inner_probe",
+    "inner_probe_lead",
     *(
         f"{name}{suffix}"
         for name in ("mean_similarity", "whitened_similarity", "ridge", "head")
@@ -47,7 +52,9 @@ _PROPOSED = 16
 class EncodedCorpus(NamedTuple):
     embedder: Embedder
     vectors: Floats
+    states: Floats  # of the inner layers
     names: Floats
+    nonsense: Floats
 
 
 class EncodedBatch(NamedTuple):
@@ -66,24 +73,27 @@ class Embeddings(EvidenceSource):
     nonsense: Floats
     index: EmbeddingIndex
     abstains: bool = True  # on rare and rejected tags; the rerankers of 0.2 expect values
+    probe: Probe | None = None
 
     @classmethod
     def prepare(cls, data: TrainingData) -> EncodedCorpus:
-        embedder = embedder_for(data).caching()
-        vectors = embedder.documents(data.examples.corpus)
-        return EncodedCorpus(embedder, vectors, embedder.tags(data.examples.tags))
+        embedder, examples = embedder_for(data).caching(), data.examples
+        embedder.reads_inner = 0 < len(examples) <= MOST_DOCUMENTS
+        names, nonsense = embedder.tags(examples.tags), embedder.texts(_NONSENSE)
+        return EncodedCorpus(embedder, *embedder.documents(examples.corpus), names, nonsense)
 
     @classmethod
     def fit(cls, data: TrainingData, rows: Ints, prepared: EncodedCorpus) -> Self:
-        embedder, vectors, names = prepared
+        embedder, vectors, states, names, nonsense = prepared
         truth = data.examples.truth.take(rows)
         index = EmbeddingIndex.fit(names, vectors[rows], truth, data.settings.shareable)
-        nonsense = embedder.texts(_NONSENSE)
+        probe = Probe.fit(states[rows], truth, data.n_tags)
         # A fold goes on to score documents that the cache has. The final model must hold none.
-        return cls(embedder if len(rows) < len(vectors) else embedder.uncached(), nonsense, index)
+        embedder = embedder if len(rows) < len(vectors) else embedder.uncached()
+        return cls(embedder, nonsense, index, probe=probe)
 
     def observe(self, batch: DocumentBatch) -> EncodedBatch:
-        vectors, index = self.embedder.documents(batch.corpus), self.index
+        (vectors, states), index = self.embedder.documents(batch.corpus), self.index
         votes, close_votes, nearest_use, nearest = index.clusters.vote(vectors, len(index.names))
         named = vectors @ index.names.T
         spread = named.std(axis=1, keepdims=True).clip(0.05)
@@ -98,6 +108,10 @@ class Embeddings(EvidenceSource):
         scores["mean_similarity"], scores["whitened_similarity"], scores["ridge"] = (
             index.centroid_scores(vectors)
         )
+        if self.probe:
+            scores["inner_probe"], scores["inner_probe_lead"] = self.probe.scores(
+                states, len(index.names)
+            )
         typical = (vectors @ self._centroids.T).max(axis=1)
         unrelated = (vectors @ self.nonsense.T).max(axis=1).clip(_UNRELATED)
         best = np.maximum(np.maximum(named.max(axis=1), typical), nearest)
@@ -143,10 +157,13 @@ class Embeddings(EvidenceSource):
 
     def with_tags(self, change: TagChange) -> Self:
         names = self.embedder.tags(change.tags, change.n_kept)
-        return replace(self, index=self.index.with_tags(change, names))
+        probe = self.probe and self.probe.keeping(change.kept)
+        return replace(self, index=self.index.with_tags(change, names), probe=probe)
 
     def check(self, n_tags: int) -> None:
         self.index.check(n_tags, self.nonsense.shape[-1])
+        if self.probe:
+            self.probe.check(n_tags)
 
     @cached_property
     def _centroids(self) -> Floats:
