@@ -27,7 +27,8 @@ MODELS = [
     *(("fast", size, titles) for size in (300, 1500, 10_000) for titles in (False, True)),
     ("fast", 60, False), ("fast", 100_000, True), ("deep", 300, False), ("deep", 1000, True),
 ]  # fmt: skip
-OWN, FOREIGN, TITLES = 400, 100, 1500  # texts of each collection
+OWN, FOREIGN, TITLES = 1000, 300, 1500  # texts of each collection
+TITLE_LENGTH = 100  # characters
 BROAD = 5000  # tags. A library has books on every subject, so no title is foreign to it
 
 
@@ -36,7 +37,7 @@ def measure(tagger, corpus):
     parts = []
     for part in map(anonymous.take, corpus.batches()):
         batch = tagger.state.model.featurize(Query(part, sparse.empty(len(part)), None))
-        scores = tagger.state.reranker.ranker.probabilities(batch.evidence)
+        scores = tagger.state.reranker.probabilities(batch.evidence, batch.measures)
         measure_scores(batch.context.candidates.tags, scores, batch.measures)
         parts.append(batch.measures)
     return np.concatenate(parts)
@@ -48,9 +49,10 @@ def cases(whole, others):
     n_own = min(OWN, len(whole) // 3)
     own, is_english = whole.corpus.take(order[:n_own]), language_code(whole.corpus) == "en"
     is_english &= len(whole.tags) < BROAD
+    is_titles = np.mean(list(map(len, own.texts))) < TITLE_LENGTH
     for model, size, on_titles in MODELS:
-        training = whole.corpus.take(order[n_own:][: min(size, 10_000) if any(own.texts) else size])
-        shape = model, len(training), on_titles or not any(training.texts)
+        training = whole.corpus.take(order[n_own:][:size])
+        shape = model, len(training), on_titles or is_titles
         if shape in seen or (model == "deep" and not is_english):
             continue
         seen.add(shape)
@@ -69,18 +71,19 @@ def cases(whole, others):
             continue
         usual, unusual = (titles_of(own), own) if on_titles else (own, titles_of(own))
         sets = {"own": (measure(tagger, usual), 1, 6), "changed": (measure(tagger, unusual), 1, 3)}
+        count = FOREIGN if model == "fast" else FOREIGN // 3  # encoding takes long
         for name, other in others.items():
             sample = other.corpus.take(np.random.default_rng(1).permutation(len(other))[:TITLES])
             titles = measure(
-                tagger, titles_of(sample.take(slice(TITLES if model == "fast" else FOREIGN)))
+                tagger, titles_of(sample.take(slice(TITLES if model == "fast" else count)))
             )
             # The hard ones name a tag in another sense.
             hard = titles[titles[:, MEASURES.index("best")] > 0.5][:FOREIGN]
             weight = 1.0 if max(len(whole.tags), len(other.tags)) < BROAD else 0.3
-            sets[name] = measure(tagger, sample.take(slice(FOREIGN))), 0, weight
+            sets[name] = measure(tagger, sample.take(slice(count))), 0, weight
             sets[f"{name} titles"], sets[f"{name} hard"] = (
                 (titles[:FOREIGN], 0, weight),
-                (hard, 0, weight),
+                (hard, 0, 3 * weight),
             )
         yield shape, sets
 

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from corpora import posts, tags_of, write_jsonl
+from corpora import TOPICS, posts, tags_of, write_jsonl
 
 import tagwright
 from tagwright import Concept, Document, InputError, Vocabulary
@@ -118,3 +118,30 @@ def test_finetuning_moves_the_encoder_and_the_model_holds_it(run, tmp_path, monk
     tagger = tagwright.load(model)
     assert np.dot(*tagger.state.model.sources[-1].embedder.texts(texts)) > before + 0.05
     assert tags_of(tagger.suggest(texts[0], top=1)) == ["chess"]
+
+
+KINDS = {
+    "bug": ["The {} broke after the update.", "My {} crashed twice today.", "The {} is frozen."],
+    "wish": ["Please add a second {}.", "Let us have a larger {}.", "Make the {} optional."],
+    "question": ["Where is the {} kept", "Who knows about the {}", "How does a {} work"],
+}
+
+
+def test_kinds_are_told_by_how_a_text_is_put_whatever_it_is_about(tmp_path):
+    things = " ".join(TOPICS.values()).split()
+    corpus = [
+        Document(forms[n % 3].format(thing), tags=[kind])
+        for kind, forms in KINDS.items()
+        for n, thing in enumerate(things)
+    ]
+    tagwright.train([*corpus, Document("Other", tags=["rare"])], "deep").save(tmp_path / "model")
+    tagger = tagwright.load(tmp_path / "model")
+    new = {
+        "bug": "Our printer failed during startup.",
+        "wish": "Give every printer its own colour.",
+        "question": "Which printer should I choose",
+    }
+    assert [tags_of(tagger.suggest(text, top=1))[0] for text in new.values()] == list(new)
+    tagger.forget(tags=[forgotten := tagger.tags[0]])
+    del new[forgotten]
+    assert [tags_of(tagger.suggest(text, top=1))[0] for text in new.values()] == list(new)

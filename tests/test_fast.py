@@ -223,3 +223,11 @@ def test_accuracy_and_calibration_on_real_questions():
     assert scores.calibration_error < 0.03
     elsewhere = tagwright.read(real_data("text/cooking/test.jsonl.gz"))
     assert sum(map(bool, tagger.suggest_many(elsewhere))) < len(elsewhere) / 5
+
+
+def test_so_many_held_out_documents_that_the_reranker_starts_afresh(tmp_path):
+    tagwright.train(posts(12_500), settings={"held_out": 12_500}).save(tmp_path / "model")
+    tagger = tagwright.load(tmp_path / "model")
+    scores = tagwright.evaluate(tagger, posts(200, seed=1)).scores
+    assert scores.chosen.micro_f1 > 0.99
+    assert scores.calibration_error < 0.02

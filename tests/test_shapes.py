@@ -123,7 +123,8 @@ def test_a_found_group_ends_once_people_contradict_it():
     assert set(tags_of(tagger.suggest(text))) == {"bread", "chess"}
 
 
-def test_copies_do_not_flatter_the_validation():
+@pytest.mark.parametrize("lost", [0, 0.7])
+def test_copies_do_not_flatter_the_validation(lost):
     draw = random.Random(0)
     words = ["".join(letters) for letters in product("bcdfghklm", repeat=4)]
     noise = [
@@ -131,7 +132,11 @@ def test_copies_do_not_flatter_the_validation():
         for _ in range(200)
     ]
     edited = [replace(one, text=" ".join(one.text.split()[8:])) for one in noise]
-    tagger = tagwright.train(noise * 2 + edited)
+    thinned = [
+        replace(one, text=" ".join(word for word in one.text.split() if draw.random() >= lost))
+        for one in noise
+    ]
+    tagger = tagwright.train(noise + edited + thinned)
     assert tagger.validation.at[1].precision < 0.4  # the tags are random
     assert tagger.suggest_many(noise, precision=0.8) == [[]] * 200
 
@@ -292,3 +297,27 @@ def test_an_explanation_shows_no_stop_word():
     words = {word.text.lower() for row in found for one in row for word in one.explanation.words}
     assert "servo" in words
     assert not words & {"the", "a", "of", "how", "my", "i", "with", "is", "can", "which"}
+
+
+def test_a_model_of_titles_scores_explains_and_learns_whole_texts(tmp_path):
+    def titled(documents):
+        return [Document(title=f"{one.title} {one.text}", tags=one.tags) for one in documents]
+
+    tagwright.train(titled(posts(300))).save(tmp_path / "model")
+    tagger, whole = tagwright.load(tmp_path / "model"), posts(50, seed=1)
+    mixed = [*whole[:5], *titled(whole[:5])]
+    together = tagger.suggest_many(mixed, explain=True)
+    for one, found in zip(mixed, together, strict=True):
+        assert set(tags_of(found)) == set(one.tags)
+        assert found[0].score == pytest.approx(tagger.suggest(one)[0].score)
+        assert all(reason.effect < found[0].score for reason in found[0].explanation.reasons)
+    tagger.learn(whole[5:])
+    assert [set(tags_of(tagger.suggest(one))) for one in mixed] == [set(one.tags) for one in mixed]
+
+
+def test_a_model_of_real_titles_is_calibrated_on_whole_texts():
+    corpus = tagwright.read(real_data("text/crypto/train.jsonl.gz"))
+    tagger = tagwright.train(replace(one, text="") for one in corpus.take(slice(8000)))
+    assert (
+        tagwright.evaluate(tagger, corpus.take(slice(8000, None))).scores.calibration_error < 0.04
+    )

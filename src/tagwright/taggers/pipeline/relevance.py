@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from tagwright.compute.arrays import Floats, Ints, Keys, record_type
+from tagwright.compute.arrays import Array, Floats, Ints, Keys, record_type
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.primitives import float_scratch
 from tagwright.compute.rows import fill
@@ -53,10 +53,7 @@ _CUTS_OF_OTHER_FORM, _RARE_FORM = (-0.5, 1.25), 0.05
 class Relevance:
     cut: float  # the least product of the best probability and the similarity to the corpus
     classifier: Ranker | None = None  # of the measures
-    cuts: tuple[float, float] = (
-        0.0,
-        0.0,
-    )  # its least log-odds, for a heading alone and with a body
+    cuts: tuple[float, float] = (0.0, 0.0)  # least log-odds: of a heading alone, and with a body
 
     @classmethod
     def fit(cls, measures: Floats, n_words: int) -> Self:
@@ -75,7 +72,7 @@ class Relevance:
         with_body, (alone, whole) = measures[:, _HAS_BODY].mean(), _CUTS_OF_OTHER_FORM
         cuts = (
             min(usual, alone) if with_body > 0.5 else usual,
-            whole if with_body < _RARE_FORM else usual,
+            whole if lacks_bodies(measures) else usual,
         )
         return cls(min(cut / 4, _LOWEST_CUT), ranker, cuts)
 
@@ -94,6 +91,15 @@ class Relevance:
             self.classifier.check()
             if self.classifier.inputs != list(MEASURES):
                 raise ValueError("its test of relevance reads other measures")
+
+
+def has_body(measures: Floats) -> Array:
+    return measures[:, _HAS_BODY] > 0
+
+
+def lacks_bodies(measures: Floats) -> bool:
+    """Whether nearly all of these documents are a heading alone."""
+    return bool(has_body(measures).sum() < _RARE_FORM * len(measures))
 
 
 def standardization(measures: Floats) -> tuple[Floats, Floats]:

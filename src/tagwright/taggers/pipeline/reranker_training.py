@@ -11,7 +11,7 @@ from tagwright.compute.arrays import Array, Floats
 from tagwright.ranking import Ranker, fit_ranker
 from tagwright.taggers.pipeline.augmentation import PLAIN, WITH_GIVEN
 from tagwright.taggers.pipeline.data import TrainingData
-from tagwright.taggers.pipeline.relevance import MEASURES, Relevance, measure_scores
+from tagwright.taggers.pipeline.relevance import MEASURES, Relevance, lacks_bodies, measure_scores
 from tagwright.taggers.pipeline.reranker import Reranker, recalibrated
 from tagwright.taggers.pipeline.training import HeldOut
 from tagwright.taggers.selection import Candidates, Limits, best, select
@@ -57,7 +57,8 @@ def fit_reranker(
     # Scorers fitted on everything give higher scores, partly without being right more often.
     growth = len(data.examples) / len(data.folds[0].training)
     lowered = [*ranker.biases[:-1], ranker.biases[-1] - _SHIFT_PER_GROWTH * math.log(growth)]
-    reranker = replace(reranker, ranker=replace(ranker, biases=lowered))
+    for_bodies = built_in if lacks_bodies(held.measures[plain]) else None
+    reranker = replace(reranker, ranker=replace(ranker, biases=lowered), for_bodies=for_bodies)
     if not truth.lengths[rows].any():
         return reranker, None
     rankings = (

@@ -91,7 +91,7 @@ class PipelineTagger(Learner):
         model, reranker = self.state.model, self.state.reranker
         batch = model.featurize(query)
         scored = reranker.rerank(batch.context.candidates.tags, batch.evidence, batch.measures)
-        why = partial(explain, model, reranker.ranker, self.record.tags, batch)
+        why = partial(explain, model, reranker, self.record.tags, batch)
         return ScoredBatch(self.without_rejected(query.corpus, batch.tail.after(scored)), why)
 
     @property
@@ -124,7 +124,7 @@ class PipelineTagger(Learner):
             fair = accepted.truth.where(unseen[accepted.truth.columns]).lengths == 0
             real = fair[:, None] & (candidates >= 0) & (candidates < n_known)
             hits = find_hits(candidates, accepted.truth)
-            reranker = reranker.after_learning(batch.evidence[real], hits[real])
+            reranker = reranker.after_learning(batch.evidence, batch.measures, hits, real)
             features, truth = documents.features, accepted.truth
             if new_names:  # each is one more example of its tag
                 features = sparse.stack([features, vectorizer.vectorize_names(new_names)])
@@ -182,9 +182,8 @@ class PipelineTagger(Learner):
         reranker = file.part("reranker", Reranker)
         if lacking := set(reranker.ranker.inputs) - set(model.columns):
             raise InputError(f"{file.path} needs a newer tagwright, for its {min(lacking)!r}.")
-        reranker.ranker.check()
-        reranker.relevance.check()
-        return Pipeline(model, replace(reranker, ranker=reranker.ranker.reading(model.columns)))
+        reranker.check()
+        return Pipeline(model, reranker.reading(model.columns))
 
     def check(self) -> None:
         self.state.model.check(len(self.record.tags))

@@ -1,10 +1,10 @@
 """Explaining suggestions from the evidence that scored them."""
 
 from tagwright.compute.arrays import Ints
-from tagwright.ranking import Ranker
 from tagwright.taggers.pipeline.evidence.source import Explained
 from tagwright.taggers.pipeline.explanation.highlights import highlight
 from tagwright.taggers.pipeline.model import CandidateBatch, CandidateModel
+from tagwright.taggers.pipeline.reranker import Reranker
 from tagwright.taggers.suggestion import Explanation, Reason
 from tagwright.taggers.tagset import TagSet
 from tagwright.text.stop_words import is_stop_word
@@ -13,7 +13,7 @@ _LEAST_EFFECT = 0.04  # as a share of the score
 
 
 def explain(
-    model: CandidateModel, ranker: Ranker, names: TagSet, batch: CandidateBatch, shown: Ints
+    model: CandidateModel, reranker: Reranker, names: TagSet, batch: CandidateBatch, shown: Ints
 ) -> list[list[Explanation]]:
     """For each document, and each tag in its row of `shown` up to any -1."""
     documents, tags = (shown >= 0).nonzero()[0], shown[shown >= 0]
@@ -22,7 +22,8 @@ def explain(
     evidence = batch.evidence[documents, slots.argmax(axis=1)] * slots.any(axis=1, keepdims=True)
     sources = list(zip(model.sources, batch.observed, strict=True))
     reasons = [(source, own, reason) for source, own in sources for reason in source.reasons]
-    scores = ranker.probabilities(evidence[:, None] * model.without_each_reason).tolist()
+    variants = evidence[:, None] * model.without_each_reason
+    scores = reranker.probabilities(variants, batch.measures[documents]).tolist()
     quoted = [spans for source, own in sources if (spans := source.quote(own))]
     words = highlight(model, batch.context.batch, quoted, documents, tags)
     languages = model.vectorizer.lexicon.languages
