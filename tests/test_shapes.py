@@ -152,6 +152,19 @@ def test_shared_boilerplate_is_no_reason_for_the_commonest_tag():
     assert tags_of(tagger.suggest(letter("pawn rook gambit"))) == ["chess"]
 
 
+def test_letters_that_follow_a_template_are_no_copies_so_a_precision_can_be_promised():
+    def letters(count, seed):
+        draw, opening = random.Random(seed), "Dear customer, please find our letter about your"
+        tags = draw.choices(["bread", "chess", "garden"], k=count)
+        words = (" ".join(draw.sample(TOPICS[tag].split(), 4)) for tag in tags)
+        return [
+            Document(f"{opening} {a}. Regards", tags=[b]) for a, b in zip(words, tags, strict=True)
+        ]
+
+    tagger, new = tagwright.train(letters(200, 0)), letters(20, 1)
+    assert list(map(tags_of, tagger.suggest_many(new, precision=0.9))) == [one.tags for one in new]
+
+
 def test_a_tag_that_people_stopped_using_fades_without_a_date():
     corpus = [
         replace(

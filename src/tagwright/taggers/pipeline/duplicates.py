@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tagwright.compute.arrays import Floats, Ints
+from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.sparse import Sparse
 
@@ -12,7 +12,9 @@ from tagwright.compute.sparse import Sparse
 _SHORT, _LONG = 50, 150  # features
 _COSINE_IF_SHORT, _COSINE_IF_LONG = 0.75, 0.4
 # Where this share of the documents are plainly copies, a fainter likeness is seldom chance either.
-_REPETITIVE, _CLOSENESS_IF_REPETITIVE = 0.3, 0.6
+_REPETITIVE, _SHARE_IF_REPETITIVE = 0.3, 0.6
+# So many alike, and such a share of all, are a series, like one sender's letters. More will come.
+_MOST_COPIES, _SERIES, _COSINE_IN_SERIES = 10, 0.02, 0.95
 
 
 def tagged_alike(originals: Ints, truth: Sparse, n_tags: int) -> Ints:
@@ -31,12 +33,18 @@ def find_originals(features: Sparse, n_documents: int, n_features: int) -> Ints:
     The features are TF-IDF, in which a template that many documents share counts for little.
     """
     earlier, last_use = np.arange(n_documents), np.full(n_features, -1, np.int32)
-    closeness, *by_document = np.zeros((3, n_documents), np.float32)
+    cosines, least, *by_document = np.zeros((4, n_documents), np.float32)
     by_feature = np.zeros((2, n_features), np.float32)
-    _find_nearest(features, earlier, closeness, last_use, *by_document, *by_feature)
-    is_repetitive = np.count_nonzero(closeness > 1) > _REPETITIVE * n_documents
-    is_copy = closeness > (_CLOSENESS_IF_REPETITIVE if is_repetitive else 1)
-    originals = np.where(is_copy, earlier, np.arange(n_documents))
+    _find_nearest(features, earlier, cosines, least, last_use, *by_document, *by_feature)
+    if np.count_nonzero(cosines > least) > _REPETITIVE * n_documents:
+        least *= _SHARE_IF_REPETITIVE
+    originals = _first_of_chain(earlier, cosines > least)
+    is_series = np.bincount(originals)[originals] > max(_MOST_COPIES, _SERIES * n_documents)
+    return _first_of_chain(earlier, cosines > np.where(is_series, _COSINE_IN_SERIES, least))
+
+
+def _first_of_chain(earlier: Ints, is_copy: Array) -> Ints:
+    originals = np.where(is_copy, earlier, np.arange(len(earlier)))
     while (originals != originals[originals]).any():
         originals = originals[originals]
     return originals
@@ -46,7 +54,8 @@ def find_originals(features: Sparse, n_documents: int, n_features: int) -> Ints:
 def _find_nearest(
     features: Sparse,
     earlier: Ints,
-    closeness: Floats,  # the cosine with it, as a share of what shows a copy
+    cosines: Floats,
+    least: Floats,  # the cosine that would show a copy
     last_use: Ints,
     squares: Floats,
     votes: Floats,
@@ -71,9 +80,9 @@ def _find_nearest(
                 product += values[i] * own[columns[i]]
             size = min(end - first, starts[nearest + 1] - starts[nearest])
             length = min(max((size - _SHORT) / (_LONG - _SHORT), 0), 1)
-            least = _COSINE_IF_SHORT + length * (_COSINE_IF_LONG - _COSINE_IF_SHORT)
-            cosine = product / math.sqrt(squares[document] * squares[nearest])
-            earlier[document], closeness[document] = nearest, cosine / least
+            least[document] = _COSINE_IF_SHORT + length * (_COSINE_IF_LONG - _COSINE_IF_SHORT)
+            cosines[document] = product / math.sqrt(squares[document] * squares[nearest])
+            earlier[document] = nearest
         for i in range(first, end):
             votes[max(last_use[columns[i]], 0)] = own[columns[i]] = 0
             last_use[columns[i]] = document
