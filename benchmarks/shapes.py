@@ -123,13 +123,22 @@ class Shapes:
             yield f"nothing from the {name} model: {', '.join(shares)}"
 
     def other_sense(self):
-        """Titles from other sites in which a cooking tag's name is a word."""
-        tagger = self._usual("cooking")
+        """Titles from elsewhere in which a cooking tag's name is a word.
+
+        In physics it mostly has the same sense, as `water` and `heat` do.
+        """
+        tagger, samples = self._usual("cooking"), self._shared / "data" / "samples"
         names = {tag for tag, uses in zip(tagger.tags, tagger.uses, strict=True) if uses >= 30}
-        others = Corpus.join(self._parts(name)[1] for name in ("physics", "crypto", "robotics"))
-        titles = [a or b for a, b in zip(others.titles, others.texts, strict=True)]
-        titles = [title for title in titles if names & set(title.lower().split())]
-        yield f"{len(titles)} titles name a tag; {nothing(tagger, titles):.0%} get nothing"
+        computing = [self._parts(name)[1] for name in ("crypto", "robotics", *PROJECTS)]
+        sources = {
+            "physics": self._parts("physics")[1],
+            "computing": Corpus.join([*computing, tagwright.read(samples / "til.zip")]),
+        }
+        for source, corpus in sources.items():
+            titles = [a or b for a, b in zip(corpus.titles, corpus.texts, strict=True)]
+            titles = [title for title in titles if names & set(title.lower().split())]
+            share = nothing(tagger, titles)
+            yield f"{len(titles)} titles on {source} name a tag; {share:.0%} get nothing"
 
     def long_texts(self):
         tagger, test = self._usual("fao"), self._parts("fao")[1]

@@ -79,7 +79,7 @@ def cases(whole, others):
             )
             # The hard ones name a tag in another sense.
             hard = titles[titles[:, MEASURES.index("best")] > 0.5][:FOREIGN]
-            weight = 1.0 if max(len(whole.tags), len(other.tags)) < BROAD else 0.3
+            weight = 0.09 if len(whole.tags) >= BROAD else 0.3 if len(other.tags) >= BROAD else 1.0
             sets[name] = measure(tagger, sample.take(slice(count))), 0, weight
             sets[f"{name} titles"], sets[f"{name} hard"] = (
                 (titles[:FOREIGN], 0, weight),
@@ -99,7 +99,9 @@ def fit(models):
             rows.append((inputs, np.full(len(inputs), belongs), np.full(len(inputs), weight)))
     inputs, belongs, weights = map(np.concatenate, zip(*rows, strict=True))
     names = [*MEASURES, *(f"mean {name}" for name in MEASURES)]
-    return fit_ranker(names, inputs, belongs, importance=weights, hidden=(24,), anchor=0.05)
+    return fit_ranker(
+        names, inputs, belongs, importance=weights, hidden=(32,), epochs=15, anchor=0.02
+    )
 
 
 def main():
