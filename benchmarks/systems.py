@@ -3,6 +3,7 @@
 A system imports its library when it is made, so that imports stay out of the timings.
 """
 
+import importlib
 import multiprocessing
 import os
 import re
@@ -13,11 +14,14 @@ import numpy as np
 
 TOP = 5
 THREADS = int(os.environ.get("TAGWRIGHT_THREADS") or os.cpu_count())
+_CHINESE = re.compile("[\u3400-\u9fff]")  # `_` is added, since a word needs two characters
 _forked = {}  # what a worker process inherits
 
 
 def full_text(document):
-    return f"{document.get('title') or ''} {document.get('text') or ''}"
+    """The peers split words only at spaces, so each Chinese character is set apart for them."""
+    text = f"{document.get('title') or ''} {document.get('text') or ''}"
+    return text if text.isascii() else _CHINESE.sub(r" \g<0>_ ", text)
 
 
 class System:
@@ -40,6 +44,9 @@ class Tagwright(System):
     def __init__(self, *args):
         super().__init__(*args)
         from tagwright import Document, load, train
+
+        for module in "scipy.sparse", "tagwright.compute.compiler", "tagwright.taggers.fast":
+            importlib.import_module(module)  # which `train` would, when first called
 
         self.document, self.load, self.fit = Document, load, train
 

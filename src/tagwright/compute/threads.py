@@ -17,6 +17,7 @@ from tagwright.progress import track
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 _NAME = "tagwright-piece"
 
 
@@ -47,6 +48,18 @@ def in_threads(
     n_threads = thread_count() if threaded else 1
     results = map(work, pieces) if n_threads == 1 else _pooled(work, pieces, n_threads)
     return track(task, results, len(pieces)) if task else results
+
+
+def side_by_side(
+    first: Callable[[], Result], second: Callable[[], Other], threaded: bool = True
+) -> tuple[Result, Other]:
+    """The first job gets a thread of its own, and the second may use `in_threads` meanwhile."""
+    if not threaded or thread_count() == 1 or is_uncompiled():
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(first)
+        result = second()
+    return running.result(), result
 
 
 def _pooled(

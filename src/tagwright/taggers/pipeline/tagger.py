@@ -10,6 +10,7 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.ahead import expect_job
 from tagwright.compute.arrays import Array
+from tagwright.compute.threads import side_by_side
 from tagwright.errors import InputError
 from tagwright.metrics import Validation, find_hits
 from tagwright.ranking import Ranker
@@ -84,8 +85,17 @@ class PipelineTagger(Learner):
         sources = cls.sources + _OF_UNTAGGED if len(examples.untagged) else cls.sources
         columns = [column for source in sources for column in source.columns]
         built_in = cls.first_ranker(Guesses in sources).reading(columns)
-        reranker, scores = fit_reranker(built_in, data, trainer.cross_predict(cls.threaded))
-        return Pipeline(trainer.fit(np.arange(len(examples))), reranker), scores
+        (reranker, scores), model = side_by_side(
+            partial(
+                fit_reranker,
+                built_in,
+                data,
+                trainer.cross_predict(cls.threaded, cls.batch_characters),
+            ),
+            partial(trainer.fit, np.arange(len(examples))),
+            cls.threaded,
+        )
+        return Pipeline(model, reranker), scores
 
     def score(self, query: Query) -> ScoredBatch:
         model, reranker = self.state.model, self.state.reranker

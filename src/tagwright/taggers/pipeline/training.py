@@ -10,6 +10,7 @@ from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import in_threads
+from tagwright.corpus import BATCH_CHARACTERS
 from tagwright.metrics import find_hits
 from tagwright.ranking import Ranker
 from tagwright.taggers.base import Query
@@ -67,7 +68,9 @@ class Trainer:
         width = Width(least, _MOST_FOR_LENGTH)
         return CandidateModel(data.vectorizer_of(rows), self.linear.fit(rows), sources, width)
 
-    def cross_predict(self, threaded: bool = True) -> HeldOut | None:
+    def cross_predict(
+        self, threaded: bool = True, batch_characters: int = BATCH_CHARACTERS
+    ) -> HeldOut | None:
         """The plain documents come in the folds' order."""
         examples, random = self.data.examples, np.random.default_rng(self.data.seed)
         # A tag that only held-out documents have would not exist yet, unless a vocabulary lists it.
@@ -79,7 +82,7 @@ class Trainer:
             batches = [
                 whole.take(rows)
                 for whole in augmentations(examples, held, random)
-                for rows in whole.corpus.batches()
+                for rows in whole.corpus.batches(batch_characters)
             ]
             work = partial(predict, model, examples, listed | (model.linear.uses > 0))
             parts += in_threads(work, batches, "Scoring held-out documents", threaded)
