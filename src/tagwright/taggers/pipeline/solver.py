@@ -79,7 +79,8 @@ def fit_scorers(
     """
     before = np.empty(0, np.float32) if scores is None else scores
     costs = solver.cost * (np.ones(labels.n_rows) if costs is None else costs.astype(np.float64))
-    fit = partial(_scorers, features, labels, before, costs, solver)
+    squares = np.zeros(features.n_rows, np.float32)
+    fit = partial(_scorers, features, squares, labels, before, costs, solver)
     return _fit_each(fit, labels, len(solver.floors), "Fitting scorers")
 
 
@@ -131,6 +132,7 @@ def _centroids(
 @lean_kernel
 def _scorers(
     features: Sparse,
+    squares: Floats,
     labels: Sparse,
     before: Floats,
     costs: Floats,
@@ -142,7 +144,7 @@ def _scorers(
     row = 0
     while row + 1 < len(out.starts) and out.starts[row] < _ROOM:
         tag, free = first + row, (out.columns[out.starts[row] :], out.values[out.starts[row] :])
-        size = _solve(features, labels, before, tag, costs[tag], solver, scratch, *free)
+        size = _solve(features, squares, labels, before, tag, costs[tag], solver, scratch, *free)
         out.starts[row + 1] = out.starts[row] + size
         row += 1
     return row
@@ -179,6 +181,7 @@ def _centroid(
 @lean_kernel
 def _solve(
     features: Sparse,
+    squares: Floats,  # by document, or 0 until some tag needs it. Any thread finds the same
     labels: Sparse,
     before: Floats,
     tag: int,
@@ -211,7 +214,9 @@ def _solve(
             slope = signs[i] * score - 1 + diagonal * duals[i]
             if slope < 0 or duals[i] > 0:
                 if curvatures[i] == 0:
-                    curvatures[i] = _square(features, documents[i], solver.step_sizes) + diagonal
+                    if squares[documents[i]] == 0:
+                        squares[documents[i]] = _square(features, documents[i], solver.step_sizes)
+                    curvatures[i] = squares[documents[i]] + diagonal
                 step = max(-slope / curvatures[i], -duals[i])
                 duals[i] += step
                 _add(
