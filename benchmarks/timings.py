@@ -14,6 +14,7 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -47,7 +48,10 @@ class Bench:
         self.corpus, self.folder = corpus, folder
         self.batch = corpus.take([row % len(corpus) for row in range(BATCH)])
         self.one = next(one for one in corpus if one.tags)
-        for name, documents in ("all", corpus), ("batch", self.batch), ("one", [self.one]):
+        changed = [f"{text} ." for text in corpus.texts]  # or the model would know them
+        self.untagged = replace(corpus, texts=changed, tags=[()] * len(corpus))
+        files = {"all": corpus, "batch": self.batch, "one": [self.one], "untagged": self.untagged}
+        for name, documents in files.items():
             (folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(documents))
         rows = (f"<urn:concept:{number}>\t{label}\n" for number, label in enumerate(labels))
         (folder / "tags.tsv").write_text("".join(rows), "utf-8")
@@ -61,6 +65,12 @@ class Bench:
             yield "audit", lambda: tagwright.audit(corpus)
             yield "compare", lambda: tagwright.compare(corpus, ["fast", "popular"])
             yield "clean", lambda: tagwright.clean(corpus)
+            untagged = self.untagged
+            yield "discover", lambda: tagwright.discover(untagged)
+            names = tagwright.Vocabulary([*map(tagwright.Concept, sorted({*chain(*corpus.tags)}))])
+            yield "train from names", lambda: tagwright.train(untagged, vocabulary=names)
+            named = tagwright.train(untagged, vocabulary=names)
+            yield "next_documents", lambda: tagwright.next_documents(named, untagged)
             yield "grow_hierarchy", lambda: tagwright.grow_hierarchy(corpus)
             tree, path = tagwright.grow_hierarchy(corpus), self.folder / "grown.tsv"
             yield "save_tree", lambda: tagwright.save_tree(tree, path)
@@ -90,6 +100,7 @@ class Bench:
             yield "audit", self.command("audit all.jsonl")
             yield "compare", self.command("compare all.jsonl --models fast,popular")
             yield "clean", self.command("clean all.jsonl -o merges.csv")
+            yield "discover", self.command("discover all.jsonl -o tags.csv")
             yield "hierarchy", self.command("hierarchy all.jsonl -o tree.tsv")
             yield "tree diff", self.command("tree diff tree.tsv tree.tsv")
             return
@@ -103,6 +114,7 @@ class Bench:
         yield "suggest --input --explain", self.command(f"{many} --top 5 --explain")
         yield "evaluate", self.command(f"evaluate {model} batch.jsonl")
         yield "apply", self.command(f"apply batch.jsonl --tagger {model} --min-score 0.8")
+        yield "next", self.command(f"next {model} untagged.jsonl")
         yield "learn", model != "itag" and self.command(f"learn {model} one.jsonl")
 
     def command(self, words, *more):
