@@ -1,7 +1,8 @@
 """Fit the reranker that `fast` or `deep` starts from, and nearly keeps on a very small corpus.
 
     python scripts/fit_built_in_ranker.py fast DATA/text/* DATA/samples/{blog,garden.zip,til.zip}
-    python scripts/fit_built_in_ranker.py deep DATA/text/{cooking,robotics,physics,fao,issues-*}
+    python scripts/fit_built_in_ranker.py deep DATA/text/{cooking,crypto,robotics,physics,fao} \\
+        DATA/text/issues-* DATA/samples/{blog,garden.zip}
 
 Samples of many sizes and shapes are drawn, so that the ranker learns how far to trust each kind of
 evidence in any collection.

@@ -127,21 +127,29 @@ KINDS = {
 }
 
 
-def test_kinds_are_told_by_how_a_text_is_put_whatever_it_is_about(tmp_path):
+def test_the_inner_layers_tell_kinds_apart_whatever_a_text_is_about(tmp_path):
     things = " ".join(TOPICS.values()).split()
     corpus = [
         Document(forms[n % 3].format(thing), tags=[kind])
         for kind, forms in KINDS.items()
         for n, thing in enumerate(things)
     ]
-    tagwright.train([*corpus, Document("Other", tags=["rare"])], "deep").save(tmp_path / "model")
+    tagwright.train(corpus, "deep").save(tmp_path / "model")
     tagger = tagwright.load(tmp_path / "model")
     new = {
         "bug": "Our printer failed during startup.",
         "wish": "Give every printer its own colour.",
-        "question": "Which printer should I choose",
+        "question": "Can anyone recommend printers",
     }
-    assert [tags_of(tagger.suggest(text, top=1))[0] for text in new.values()] == list(new)
+
+    def probed():
+        source = tagger.state.model.sources[-1]
+        _, states = source.embedder.documents(tagwright.Corpus.of(new.values()))
+        scores, _ = source.probe.scores(states, len(tagger.tags))
+        return [tagger.tags[number] for number in scores.argmax(axis=1)]
+
+    assert probed() == list(new)
     tagger.forget(tags=[forgotten := tagger.tags[0]])
     del new[forgotten]
+    assert probed() == list(new)
     assert [tags_of(tagger.suggest(text, top=1))[0] for text in new.values()] == list(new)
