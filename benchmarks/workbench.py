@@ -10,9 +10,11 @@ the model goes on learning meanwhile.
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from itertools import product
@@ -133,6 +135,7 @@ def main():
     command = [sys.executable, "-m", "tagwright", "serve", "--port", "{port}"]
     command += ["--data", "posts.jsonl", "--merges", "merges.csv", "--tree", "tree.tsv"]
     laps, began = defaultdict(list), time.monotonic()
+    os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()  # or the last run's changes would return
     with serving(command, arguments.work) as (port, _), sync_playwright() as playwright:
         print(f"Listening after {time.monotonic() - began:.0f} s.")
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

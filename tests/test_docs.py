@@ -23,6 +23,7 @@ FOR_MODELS = {
     "writes_set",
     "checkpointed",
     "threaded",
+    "batch_characters",
     "learns_from_names",
     "learns_negatives",
     "began_with_names",
