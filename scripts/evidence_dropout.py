@@ -22,7 +22,7 @@ OF_WORDS = (
 
 
 def drop_out(evidence, columns):
-    """Change rows in place, as if the tag had only its name, or there were no encoder or no words."""
+    """Change rows in place, as if the tag had only its name, or with no encoder, or no words."""
     if "name_only" not in columns:
         return
     random = np.random.default_rng(0)

@@ -137,9 +137,8 @@ class Corpus:
         total = max(int(sizes.sum()), 1)
         count = max(-(-total // most), min(total // _LEAST_BATCH, _FEWEST_BATCHES))
         count += count > 1 and count % 2  # so that two cores finish together
-        cuts = np.flatnonzero(
-            np.diff((sizes.cumsum() - sizes) * count // total, prepend=-1)
-        ).tolist()
+        numbers = (sizes.cumsum() - sizes) * count // total
+        cuts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
         return [slice(*ends) for ends in pairwise([*cuts, len(self)])]
 
     def __len__(self) -> int:

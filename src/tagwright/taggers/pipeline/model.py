@@ -50,13 +50,12 @@ class CandidateModel:
         pairs = list(zip(self.sources, observed, strict=True))
         proposals = [one for source, own in pairs if (one := source.propose(own))]
         candidates, tail = choose_candidates(batch, self.linear, proposals, query, self.width)
-        context, evidence = Context(batch, self.linear, candidates), self._by_tag
-        evidence = evidence.take(candidates.tags, axis=0, mode="clip")
+        context = Context(batch, self.linear, candidates)
+        evidence = self._by_tag.take(candidates.tags, axis=0, mode="clip")
         shape, similarity = candidates.tags.shape, np.zeros(len(query.corpus), np.float32)
         for (source, own), (kind, offset) in zip(pairs, self._records, strict=True):
-            source.fill(
-                context, own, np.ndarray(shape, kind, evidence, offset, evidence.strides[:2])
-            )
+            columns = np.ndarray(shape, kind, evidence, offset, evidence.strides[:2])
+            source.fill(context, own, columns)
             if (found := source.domain_similarity(own)) is not None:
                 similarity += found
         measures = measure_texts(context, self.vectorizer, similarity)

@@ -70,7 +70,7 @@ class EvidenceSource(ABC):
 
     @abstractmethod
     def fill(self, context: Context, observed: Any, out: Columns) -> None:
-        """Write the columns of each candidate. They start as zeros, which mean no evidence."""
+        """Write the columns of each candidate. The others start as zeros, for no evidence."""
 
     def domain_similarity(self, observed: Any) -> Floats | None:
         """By document: from 0, for nothing like the training documents, to about 1."""
