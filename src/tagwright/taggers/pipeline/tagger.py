@@ -85,7 +85,7 @@ class PipelineTagger(Learner):
         sources = cls.sources + _OF_UNTAGGED if len(examples.untagged) else cls.sources
         columns = [column for source in sources for column in source.columns]
         built_in = cls.first_ranker(Guesses in sources).reading(columns)
-        (reranker, scores), model = side_by_side(
+        fitted, model = side_by_side(
             partial(
                 fit_reranker,
                 built_in,
@@ -95,6 +95,7 @@ class PipelineTagger(Learner):
             partial(trainer.fit, np.arange(len(examples))),
             cls.threaded,
         )
+        reranker, scores = fitted
         return Pipeline(model, reranker), scores
 
     def score(self, query: Query) -> ScoredBatch:
