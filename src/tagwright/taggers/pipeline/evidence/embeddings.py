@@ -89,7 +89,9 @@ class Embeddings(EvidenceSource):
         index = EmbeddingIndex.fit(names, vectors[rows], truth, data.settings.shareable)
         probe = Probe.fit(states[rows], truth, data.n_tags)
         # A fold goes on to score documents that the cache has. The final model must hold none.
-        embedder = embedder if len(rows) < len(vectors) else embedder.uncached()
+        if len(rows) == len(vectors):
+            embedder = embedder.uncached()
+            embedder.reads_inner = probe is not None
         return cls(embedder, nonsense, index, probe=probe)
 
     def observe(self, batch: DocumentBatch) -> EncodedBatch:
