@@ -375,6 +375,97 @@ def test_inherited_tags_are_read_and_outlast_an_addition(make, add, merge, run, 
     assert "No note was changed" in merge(site, "far,distant").stderr
 
 
+TWO = 'baseURL = "https://example.org"\n[languages.en]\nweight = 1\n[languages.de]\nweight = 2\n'
+MOUNT = '[[module.mounts]]\nsource = "content/{0}"\ntarget = "content"\nlang = "{0}"\n'
+DEFAULT = "config/_default/"
+
+
+def cascade(within="", tag="brot"):
+    return f'[{within}cascade]\ntags = ["{tag}"]\n'
+
+
+# The files beside `hugo.toml`, or in its place, and the tags of an English and a German page.
+LANGUAGES = {
+    "in the one file": ({"hugo.toml": TWO + cascade("languages.de.")}, "", "brot"),
+    "in capitals": ({"hugo.toml": TWO.replace("de", "DE") + cascade("languages.DE.")}, "", "brot"),
+    "in languages.toml": ({DEFAULT + "languages.toml": cascade("de.")}, "", "brot"),
+    "in languages.de.yaml": ({DEFAULT + "languages.de.yaml": "cascade: {tags: [a]}"}, "", "a"),
+    "in hugo.en.toml": ({DEFAULT + "hugo.en.toml": cascade()}, "brot", ""),
+    "in cascade.toml": ({DEFAULT + "cascade.toml": 'tags = ["all"]'}, "all", "all"),
+    "not outside the folder": ({"hugo.de.toml": cascade()}, "", ""),
+    "not among the params": ({DEFAULT + "params.de.toml": cascade()}, "", ""),
+    "as in production": (
+        {
+            DEFAULT + "hugo.de.toml": cascade(tag="default"),
+            "config/production/hugo.de.toml": cascade(),
+            "config/staging/hugo.de.toml": cascade(tag="staging"),
+        },
+        "",
+        "brot",
+    ),
+}
+
+
+def bilingual(make, files, names=("content/a.md", "content/a.de.md")):
+    terms = '{{ range .GetTerms "tags" }}{{ .Title }}{{ end }}'
+    layout = "{{ range site.RegularPages }}" + terms + "{{ end }}."
+    pages = dict.fromkeys(names, yaml("title: a") + BREAD)
+    return make("none", {"hugo.toml": TWO, "layouts/index.html": layout} | pages | files)
+
+
+@pytest.mark.parametrize("case", LANGUAGES)
+def test_each_language_has_the_cascade_that_hugo_gives_it(make, tmp_path, case):
+    files, english, german = LANGUAGES[case]
+    site = bilingual(make, files)
+    for place in site, shutil.make_archive(tmp_path / "packed", "zip", site):
+        found = tags_in(place)
+        assert [found["content/a.md"], found["content/a.de.md"]] == [
+            english.split(),
+            german.split(),
+        ]
+    if shutil.which("hugo"):
+        subprocess.run(["hugo", "--quiet"], cwd=site, check=True)
+        built = [(site / "public" / home / "index.html").read_text() for home in ("", "de")]
+        assert [one.lower() for one in built] == [f"{english}.", f"{german}."]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        cascade(tag="all") + cascade("languages.de."),
+        "".join(
+            f'[[cascade]]\ntags = ["{tag}"]\ntarget.sites.matrix.languages = {codes}\n'
+            for tag, codes in [("all", '"! de"'), ("brot", '["fr", "d*"]')]
+        ),
+    ],
+)
+@pytest.mark.parametrize("is_mounted", [True, False])
+def test_a_folder_gives_its_pages_their_language(make, more, is_mounted):
+    files, codes = {"hugo.toml": TWO + more}, ("en", "de")
+    for code in codes:
+        if is_mounted:
+            files["hugo.toml"] += MOUNT.format(code)
+        else:
+            files[f"{DEFAULT}languages.{code}.toml"] = f'contentDir = "content/{code}"'
+    site = bilingual(make, files, [f"content/{code}/a.md" for code in codes])
+    assert tags_in(site) == {"content/en/a.md": ["all"], "content/de/a.md": ["brot"]}
+
+
+@pytest.mark.parametrize("code", ["pt-br", "pt-BR"])
+def test_a_language_may_name_a_region(make, code):
+    files = {"hugo.toml": TWO + "[languages.pt-BR]", f"content/_index.{code}.md": toml(cascade())}
+    site = bilingual(make, files, ["content/a.md", f"content/a.{code}.md"])
+    assert tags_in(site) == {"content/a.md": [], f"content/a.{code}.md": ["brot"]}
+
+
+def test_a_taxonomy_may_be_named_in_a_file_of_its_own(make):
+    files = {
+        DEFAULT + "taxonomies.toml": 'topic = "topics"',
+        "content/b.md": yaml("topics: [b]") + BREAD,
+    }
+    assert tags_in(bilingual(make, files))["content/b.md"] == ["b"]
+
+
 def test_an_inherited_tag_is_read_from_an_archive_and_can_be_removed(make, tmp_path):
     name = "_posts/2020-01-01-a.md"
     site = make("jekyll", {"_config.yml": DEFAULTS, name: yaml("title: a") + BREAD})

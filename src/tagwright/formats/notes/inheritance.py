@@ -41,22 +41,20 @@ def jekyll_defaults(root: Path, config: Table, page: Path) -> Table:
 
 def hugo_cascade(root: Path, config: Table, settings: Callable[[Path], Table], page: Path) -> Table:
     """The nearest section wins, and within one the first entry. `settings` reads an `_index.md`."""
-    default = str(config.get("defaultcontentlanguage") or "en")
-    languages = {code: _lower(own) for code, own in _table(config.get("languages")).items()}
-    # The language of each folder of content, where a file's name does not give one.
-    folders = {root / str(config.get("contentdir") or "content"): default} | {
-        root / str(own["contentdir"]): code
-        for code, own in languages.items()
-        if "contentdir" in own
-    }
+    languages = {code: lower_keys(own) for code, own in lower_keys(config.get("languages")).items()}
+    folders = _content_folders(root, config, languages)
     content = next((folder for folder in page.parents if folder in folders), None)
     if content is None:
         return {}
     stem, _, code = page.stem.rpartition(".")
+    code = code.lower()
     stem, language = (stem, code) if code in languages else (page.stem, folders[content])
-    names = [f"_index.{language}.md", *["_index.md"] * (language == folders[content])]
+    spellings = language, re.sub(r"-\w\w$", lambda region: region[0].upper(), language)
+    names = [f"_index.{one}.md" for one in dict.fromkeys(spellings)]
+    names += ["_index.md"] * (language == folders[content])
     sections = page.parents[: page.parents.index(content) + 1]
-    sources = [*(settings(folder / name) for folder in sections for name in names), config]
+    site = config | languages.get(language, {})  # a language's cascade replaces the site's
+    sources = [*(settings(folder / name) for folder in sections for name in names), site]
     if not (entries := [one for source in sources for one in _tables(source.get("cascade"))]):
         return {}
     kind = "page" if stem != "_index" else "home" if page.parent == content else "section"
@@ -65,15 +63,40 @@ def hugo_cascade(root: Path, config: Table, settings: Callable[[Path], Table], p
     facts = {
         "path": ["/" + "/".join(path.relative_to(content).parts) for path in paths],
         "kind": [kind],
-        "lang": [language],
         "environment": ["production"],
     }
     values: Table = {}
-    for entry in map(_lower, entries):
-        target = _lower(entry.get("target") or entry.get("_target"))
-        if all(_matches(target.get(key), own) for key, own in facts.items()):
-            values = entry | _lower(entry.get("params")) | values
+    for entry in map(lower_keys, entries):
+        target = lower_keys(entry.get("target") or entry.get("_target"))
+        is_meant = all(_matches(target.get(key), own) for key, own in facts.items())
+        if is_meant and _is_for(language, target):
+            values = entry | lower_keys(entry.get("params")) | values
     return values
+
+
+def _content_folders(root: Path, config: Table, languages: dict[str, Table]) -> dict[Path, str]:
+    """Each with the language of its pages, where a file's name does not give one."""
+    default = str(config.get("defaultcontentlanguage") or "en").lower()
+    folders = {root / str(config.get("contentdir") or "content"): default}
+    for mount in map(lower_keys, _tables(lower_keys(config.get("module")).get("mounts"))):
+        if mount.get("target") == "content":
+            meant = (code for code in (default, *languages) if _is_for(code, mount))
+            folders[root / str(mount.get("source"))] = next(meant, default)
+    for code, own in languages.items():
+        if "contentdir" in own:
+            folders[root / str(own["contentdir"])] = code
+    return folders
+
+
+def _is_for(language: str, target: Table) -> bool:
+    """By `lang`, or by the list that has replaced it, in which `! ` leaves a language out."""
+    matrix = lower_keys(lower_keys(target.get("sites")).get("matrix"))
+    listed = matrix.get("languages") or target.get("lang") or []
+    patterns = list(map(str, listed if isinstance(listed, list) else [listed]))
+    if any(_matches(one[2:], [language]) for one in patterns if one.startswith("! ")):
+        return False
+    wanted = [one for one in patterns if not one.startswith("! ")]
+    return not wanted or any(_matches(one, [language]) for one in wanted)
 
 
 def _matches(pattern: Any, names: list[str]) -> bool:
@@ -106,5 +129,5 @@ def _tables(value: Any) -> Iterator[Table]:
     return filter(None, map(_table, value if isinstance(value, list) else [value]))
 
 
-def _lower(value: Any) -> Table:
+def lower_keys(value: Any) -> Table:
     return {str(key).lower(): own for key, own in _table(value).items()}

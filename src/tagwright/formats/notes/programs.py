@@ -18,7 +18,8 @@ from typing import Any, Literal
 import yaml
 
 from tagwright.formats.io.sources import HEAD, Source
-from tagwright.formats.notes.inheritance import Table, hugo_cascade, jekyll_defaults
+from tagwright.formats.notes import hugo_config
+from tagwright.formats.notes.inheritance import Table, hugo_cascade, jekyll_defaults, lower_keys
 from tagwright.text.tag_names import hyphenated
 
 Syntax = Literal["yaml", "toml", "json", "properties"]
@@ -101,13 +102,18 @@ class Folders:
             return os.path.exists(path)
         return path in self._members or path in self._inner
 
+    def files_under(self, folder: Path) -> list[Path]:
+        if self._members is None:
+            return sorted(filter(os.path.isfile, folder.rglob("*")))
+        return sorted(path for path in self._members if folder in path.parents)
+
     def settings(self, path: Path) -> Table:
         """By lower-case key. A file that is missing or broken says nothing about the notes."""
         if path not in self._settings:
             self._settings[path] = {}
             with suppress(OSError, KeyError, ValueError, RecursionError, yaml.YAMLError):
-                if self.has(path) and isinstance(table := self._parsed(path), dict):
-                    self._settings[path] = {str(key).lower(): own for key, own in table.items()}
+                if self.has(path):
+                    self._settings[path] = lower_keys(self._parsed(path))
         return self._settings[path]
 
     def _parsed(self, path: Path) -> Any:
@@ -216,11 +222,12 @@ def _jekyll(found: Conventions, root: Path, folders: Folders) -> Conventions | N
 def _hugo(found: Conventions, root: Path, folders: Folders) -> Conventions | None:
     """A string is one tag, whatever it holds. A site may name its own taxonomies."""
     places = [root, root / "config/_default"] if folders.has(root / "config") else [root]
-    names = [f"{stem}.{end}" for stem in ("hugo", "config") for end in "toml yaml yml json".split()]
+    names = [stem + end for stem in hugo_config.STEMS for end in hugo_config.ENDINGS]
     config = next((p / name for p in places for name in names if folders.has(p / name)), None)
     if not config or root.name == "_default":
         return None
-    settings = folders.settings(config)
+    split = [path for name in hugo_config.FOLDERS for path in folders.files_under(root / name)]
+    settings = hugo_config.joined([config, *split], folders.settings)
     # Many programs have a config.json with a base URL, so that alone is not enough.
     signs = [
         "baseurl" in settings,
