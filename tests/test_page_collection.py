@@ -122,6 +122,54 @@ def test_tidying_and_exploring(page):
     expect(page.locator("#document-tags .right bdi")).to_have_text(["bread"])
 
 
+def test_restored_changes_are_discarded_but_never_by_a_slip(browser, tmp_path):
+    notes = write_notes(
+        tmp_path / "notes", [*posts(40), Document(BREAD, "Odd", ["breads"], id="0")]
+    )
+    files, state = {path: path.read_bytes() for path in notes.iterdir()}, tmp_path / "state"
+
+    def add(address, tag):
+        change = {"row": 0, "tag": tag}
+        httpx2.post(f"{address}api/collection/set-tag", json=change, trust_env=False)
+
+    with running("--data", notes, state=state) as (_, address):
+        add(address, "rye")
+    with running("--data", notes, state=state) as (_, address), opened(browser, address) as page:
+        tags, question = page.locator("#document-tags .right bdi"), page.locator("#discarding")
+        expect(tags).to_have_text(["breads", "rye"])
+        page.get_by_role("link", name="Tidy").click()
+        expect(page.locator("#pair")).to_have_text("breads becomes bread")
+        press(page, "a")
+        page.get_by_role("button", name="Save 2 changes").click()
+        page.get_by_role("button", name="Discard…").dblclick()
+        expect(question).to_contain_text("Discard 2 unsaved changes?")
+        check_accessible(page)
+        press(page, "Enter", "Enter")
+        expect(question).to_be_hidden()
+        page.get_by_role("button", name="Discard…").click()
+        press(page, "Escape")
+        page.get_by_role("button", name="Save 2 changes").click()
+        expect(question).to_be_hidden()
+
+        page.get_by_role("button", name="Discard…").click()
+        add(address, "unseen")  # as in another tab
+        page.get_by_role("button", name="Discard for good").click()
+        expect(page.get_by_role("alert")).to_contain_text("There have been more changes")
+        expect(page.locator("#differences")).to_contain_text("unseen")
+
+        page.get_by_role("button", name="Discard…").click()
+        page.get_by_role("button", name="Discard for good").click()
+        expect(page.locator("#save-summary")).to_contain_text("Discarded")
+        page.get_by_role("button", name="Close").click()
+        expect(page.locator("#review")).to_have_text("Save…")
+        expect(page.locator("#pair")).to_have_text("breads becomes bread")
+        expect(page.locator("#undo")).to_be_hidden()
+        page.get_by_role("link", name="Documents").click()
+        expect(tags).to_have_text(["breads"])
+    assert {path: path.read_bytes() for path in notes.iterdir()} == files
+    assert not list(state.rglob("*.json"))
+
+
 def test_a_folder_without_tags_is_offered_some(browser, tmp_path):
     bare = [Document(TOPICS[post.tags[0]], post.title, id=post.id) for post in posts(120)]
     notes = write_notes(tmp_path / "notes", bare)

@@ -87,6 +87,42 @@ def test_every_kind_of_change_comes_back(notes, seed):
             assert (standings(bench), bench.status().unsaved, bench.preview().decisions) == before
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_discarding_goes_back_to_the_last_save_for_good(notes, tmp_path, seed):
+    draw = random.Random(seed)
+    data = notes if seed % 2 else write_jsonl(tmp_path / "posts.jsonl", DOCUMENTS)
+
+    def change(bench):
+        for _ in range(15):
+            standing = draw.choice(["own", "unconfirmed", "rejected", "absent"])
+            bench.set_tag(draw.randrange(5), draw.choice(["bike", "tea", "new"]), standing)
+
+    with opened(data) as bench:
+        bench.wait()
+        change(bench)
+        bench.save()
+        saved = standings(bench)
+        bench.decide(MERGE)
+        change(bench)
+        bench.discard()
+        assert (standings(bench), bench.status().unsaved) == (saved, 0)
+        assert not bench.preview().decisions
+    with opened(data) as bench:
+        assert bench.status().unsaved == 0
+
+
+def test_discarding_spares_the_changes_that_could_not_be_shown(notes):
+    with opened(notes) as bench:
+        bench.set_tag(row_of(bench, "ddle.md"), "kept")
+        bench.set_tag(row_of(bench, "hain.md"), "dropped")
+    away = (notes / "ddle.md").rename(notes.parent / "away.md")
+    with opened(notes) as bench:
+        bench.discard()
+    away.rename(notes / "ddle.md")
+    with opened(notes) as bench:
+        assert (standings(bench)["ddle.md"], bench.status().unsaved) == ({"kept": "own"}, 1)
+
+
 def test_changes_follow_notes_that_were_moved_edited_or_away(notes, caplog):
     with opened(notes) as bench:
         for id_ in "hain.md", "lask.md", "ddle.md":

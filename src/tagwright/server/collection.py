@@ -116,6 +116,11 @@ def add_collection(route: Routes, workbench: Workbench) -> None:
         """Write the changes of that preview, unless there have been more since."""
         return workbench.save(body.version)
 
+    @route("POST", f"{_PATH}/discard")
+    def discard(body: Version) -> None:
+        """Drop the changes of that preview for good, unless there have been more since."""
+        workbench.discard(body.version)
+
     @route("POST", f"{_PATH}/undo-save")
     def undo_save(body: Nothing) -> Saved:
         """Restore the files. The decisions are then unsaved again."""

@@ -256,6 +256,12 @@ class Workbench:
         self._in_bulk = {}
         return saved
 
+    def discard(self, version: int | None = None) -> None:
+        """Drop for good the changes that `save` would write."""
+        self._ledger.discard(self.preview().version if version is None else version)
+        self._in_bulk, self._model.in_hand = {}, None
+        self._catch_up()
+
     def undo_save(self) -> Saved:
         return self._ledger.undo()
 

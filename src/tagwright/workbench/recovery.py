@@ -81,9 +81,7 @@ class Recovery:
         self._write()
         _release(self._lock)
         if unsaved := self._ledger.count_unsaved():
-            log.info(
-                f"Unsaved changes kept for next time: {unsaved:,}. To drop them, delete {self.path}"
-            )
+            log.info(f"Unsaved changes kept for next time: {unsaved:,}.")
 
     def _take_over(self, path: Path) -> None:
         lock = _lock_of(path)

@@ -1,4 +1,4 @@
-"""Showing the unsaved changes, saving them, and undoing that."""
+"""Showing the unsaved changes, saving or discarding them, and undoing a save."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _SHOWN = 200  # differences and remarks
 
 
 class Changes(Struct):
-    """Give `version` to `save`, which writes exactly this or nothing."""
+    """Give `version` to `save` or `discard`, which act on exactly this or on nothing."""
 
     version: int
     place: str
@@ -69,10 +69,8 @@ class Ledger:
         by_id = self.catalog.tags.vocabulary.by_id
         self._uses_ids = bool(by_id) and any(tag in by_id for own in to.corpus.tags for tag in own)
         self.rejections = Rejections(to.beside("rejected.json"), to.corpus)
-        for row, names in self.rejections.saved.items():
-            tagging = documents.taggings[row]
-            rejected = set(map(self.catalog.number, sorted(names))).difference(tagging.present)
-            documents.put(row, tagging._replace(rejected=tuple(sorted(rejected))))
+        for row in self.rejections.saved:
+            documents.put(row, self._as_saved(row))
             self.touched.add(row)
 
     def put(self, taggings: Mapping[int, Tagging]) -> None:
@@ -126,9 +124,7 @@ class Ledger:
 
     def save(self, version: int) -> Saved:
         with self.curator.current():
-            preview = self._preview
-            if not preview or (preview.version, preview.state) != (version, self._state()):
-                raise ConflictError("There have been more changes. Look at them before saving.")
+            preview = self._seen(version)
             for sheet in self.catalog.sheets:
                 sheet.save()
                 sheet.dropped = []
@@ -146,6 +142,14 @@ class Ledger:
                 self.saves.append(_Save(outcome.undo, preview.draft.place, before, decided))
             return Saved(preview.draft.place, outcome.changed, _first(outcome.remarks))
 
+    def discard(self, version: int) -> None:
+        with self.curator.current() as catalog:
+            self._seen(version)
+            for sheet in catalog.sheets:
+                sheet.discard()
+            self.put({row: self._as_saved(row) for row in self.touched})
+            self.rejections.unsaved = {}
+
     def undo(self) -> Saved:
         """The files go back, and the decisions that were saved are unsaved again."""
         with self.curator.current():
@@ -161,6 +165,17 @@ class Ledger:
             else:
                 self.put(self._take_in(outcome.written) | last.decided | later)
             return Saved(last.place, outcome.changed, _first(outcome.remarks))
+
+    def _seen(self, version: int) -> _Preview:
+        preview = self._preview
+        if not preview or (preview.version, preview.state) != (version, self._state()):
+            raise ConflictError("There have been more changes. Look at them first.")
+        return preview
+
+    def _as_saved(self, row: int) -> Tagging:
+        saved, names = self.saved[row], self.rejections.saved.get(row, ())
+        rejected = set(map(self.catalog.number, sorted(names))).difference(saved.present)
+        return saved._replace(rejected=tuple(sorted(rejected)))
 
     def _take_in(self, written: Mapping[int, Lists]) -> dict[int, Tagging]:
         found, tags = {}, self.catalog.tags

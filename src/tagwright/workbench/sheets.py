@@ -152,6 +152,10 @@ class Sheet:
                 self._write()
                 self.unsaved, self._restored = [], []
 
+    def discard(self) -> None:
+        self.unsaved, self.dropped = [], []
+        self._load()
+
     def _write(self) -> None:
         self._stamp = (0, 0, 0)  # so that a failure leaves nothing in memory that the file lacks
         write_rows(_ROW_TYPES[self.kind], self.path, [self.rows[n] for n in sorted(self.rows)])

@@ -56,6 +56,8 @@ watch("app", ({ service, model }, before) => {
 // A collection's model goes into service when it has been trained.
 watch("collection", ({ status }) => status.has_model && !state.app.model && attempt("top", loadService));
 
+watch("saving", ({ outcome }, before) => outcome && outcome !== before.outcome && attempt("top", VIEWS[state.app.view].open));
+
 $("model").onchange = () => update("app", { model: $("model").value });
 $("api").href = address("docs");
 

@@ -29,7 +29,7 @@ export const state = {
   tidy: { kind: null, queue: null, skipped: {}, decided: [], amending: null, history: null, search: "" },
   // `lists` has the loaded branches under each unfolded tag, and under "" those at the top.
   explore: { search: "", lists: new Map(), selected: null, details: null },
-  saving: { changes: null, saved: null, isBusy: false },
+  saving: { changes: null, outcome: null, isBusy: false, isDiscarding: false },
 };
 
 const watchers = Object.fromEntries(Object.keys(state).map((part) => [part, []]));

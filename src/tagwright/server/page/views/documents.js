@@ -122,7 +122,6 @@ watch("collection", ({ status }, before) => {
   const isRetrained = status.trainings > before.status?.trainings && !own.page?.documents.some((one) => one.is_changed);
   if (hasEnded || isRetrained) reload();
 });
-watch("saving", ({ saved }, before) => saved && saved !== before.saved && reload());
 
 $("find").oninput = () => select({ search: $("find").value });
 $("find").addEventListener("keydown", (event) => event.key === "Enter" && $("document").focus());
