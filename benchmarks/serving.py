@@ -34,6 +34,7 @@ backend=omikuji
 analyzer=snowball(english)
 vocab=corpus
 """
+SENTENCE_TABLES = "abbrev_types.txt", "collocations.tab", "ortho_context.tab", "sent_starters.txt"
 WRK_SCRIPT = """
 local requests, sent = {}, 0
 function init(arguments)
@@ -63,6 +64,15 @@ def our_model(corpus, work):
     if not (path := work / "corpus.tagwright").exists():
         tagwright.train(tagwright.read(corpus / "train.jsonl.gz")).save(path)
     return path
+
+
+def use_empty_sentence_tables(work):
+    """Annif would download NLTK's. Without their abbreviations, more full stops end a sentence."""
+    folder = work / "nltk_data" / "tokenizers" / "punkt_tab" / "english"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in SENTENCE_TABLES:
+        (folder / name).touch()
+    os.environ["NLTK_DATA"] = str(work / "nltk_data")
 
 
 def train_annif(corpus, annif, work):
@@ -114,6 +124,7 @@ def load(port, connections, seconds, work):
 def compare(corpus, venv, work, seconds=4):
     corpus, programs, work = Path(corpus), Path(venv, "bin").absolute(), Path(work).resolve()
     model = our_model(corpus, work)
+    use_empty_sentence_tables(work)
     train_annif(corpus, programs / "annif", work)
     bodies = (urlencode({"text": whole_text(d)}) for d in tagwright.read(corpus / "test.jsonl.gz"))
     (work / "bodies.txt").write_text("\n".join(bodies))
