@@ -83,6 +83,7 @@ def test_tagging_by_keyboard_then_saving_and_undoing(page, notes):
     assert {path: path.read_bytes() for path in notes.rglob("*")} == before
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("#save-summary")).to_contain_text("Saved 3 documents")
+    press(page, "u")  # the button that had the focus is gone, but the dialog is still open
     found = {one.id: set(one.tags) for one in tagwright.read(notes)}
     assert [found[f"{name}.md"] for name in (NAME, "one", "two")] == [
         {SCRIPT, "chess"},
@@ -91,6 +92,7 @@ def test_tagging_by_keyboard_then_saving_and_undoing(page, notes):
     ]
     page.get_by_role("button", name="Undo the last save").click()
     expect(page.locator("#save-summary")).to_contain_text("Restored")
+    expect(page.locator("#review")).to_have_text("Save 3 changes…")
     assert {path: path.read_bytes() for path in notes.glob("*.md")} == before
 
 

@@ -29,8 +29,8 @@ export const inTurn = (place, work) => (turns = turns.then(() => attempt(place, 
 export function bindKeys(view, keys) {
   addEventListener("keydown", (event) => {
     const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    const isTyping = event.target.closest("input, textarea, select, dialog");
-    if (!action || isTyping || $(view).hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isElsewhere = event.target.closest("input, textarea, select") || document.querySelector("dialog[open]");
+    if (!action || isElsewhere || $(view).hidden || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     if (!event.repeat) action();
   });
