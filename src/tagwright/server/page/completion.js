@@ -1,7 +1,7 @@
 // A box for naming a tag. Enter takes what was typed, unless a completion has been chosen.
 
 import { attempt } from "./actions.js";
-import { $, countOf, make, nameOf, percent, small } from "./dom.js";
+import { $, countOf, make, noted, percent } from "./dom.js";
 
 // `ask` gives, for a prefix, the matching `tags` and the `exact` one that it spells, or null.
 export function offerCompletions(id, ask, choose, { allowsNew = true } = {}) {
@@ -36,7 +36,7 @@ export function offerCompletions(id, ask, choose, { allowsNew = true } = {}) {
   function option(one, place) {
     const note = one.isNew ? "new tag" : "score" in one ? percent(one.score) : countOf(one);
     const about = { id: `${id}-option-${place}`, role: "option", ariaSelected: place === active };
-    return make("li", { ...about, onclick: () => pick(one) }, make("bdi", {}, nameOf(one)), " ", small(note));
+    return make("li", { ...about, onclick: () => pick(one) }, ...noted(one, note));
   }
 
   // The box is emptied before any answer is awaited, so that typing can go straight on.

@@ -15,6 +15,7 @@ export function make(name, properties = {}, ...children) {
 }
 
 export const small = (...children) => make("small", {}, ...children);
+export const noted = (one, note) => [make("bdi", {}, nameOf(one)), " ", small(note)];
 export const button = (onclick, properties, ...children) => make("button", { onclick, ...properties }, ...children);
 
 // The style sheet draws `--share`, from 0 to 1, as a bar or a shade.

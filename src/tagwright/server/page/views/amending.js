@@ -2,9 +2,9 @@
 
 import { inTurn } from "../actions.js";
 import { call } from "../api.js";
-import { verdictChip } from "../chips.js";
+import { countedButton, verdictChip } from "../chips.js";
 import { offerCompletions } from "../completion.js";
-import { $, button, countOf, fill, make, nameOf, small } from "../dom.js";
+import { $, fill, make, nameOf } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { current, decide } from "./deciding.js";
 import { wording } from "./proposals.js";
@@ -28,7 +28,7 @@ const setParts = (parts) => update("tidy", { amending: { parts } });
 
 watch("tidy", ({ amending }) => {
   const [item, parts] = [current(), amending?.parts];
-  const offer = (one) => make("li", {}, button(() => acceptWith([one]), {}, make("bdi", {}, nameOf(one)), " ", small(countOf(one))));
+  const offer = (one) => make("li", {}, countedButton(one, () => acceptWith([one])));
   $("alternatives").hidden = !item?.alternatives.length;
   fill($("alternative-list"), (item?.alternatives ?? []).map(offer));
   $("amending").hidden = !amending;

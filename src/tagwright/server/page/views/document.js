@@ -4,7 +4,7 @@ import { inTurn } from "../actions.js";
 import { call, isConflict, latestOnly } from "../api.js";
 import { cross, suggestionChip, verdictChip } from "../chips.js";
 import { offerCompletions } from "../completion.js";
-import { $, button, fill, make, nameOf, small } from "../dom.js";
+import { $, button, fill, make, nameOf, noted } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { followStatus, jobNamed } from "./progress.js";
 
@@ -60,7 +60,8 @@ const atCursor = (standing) => () =>
 const moveCursor = (step) => () =>
   act(() => {
     const count = own.open?.tags.length;
-    if (count) update("documents", { cursor: (Math.max(own.cursor, -step > 0 ? 0 : -1) + step + count) % count });
+    const from = step < 0 ? Math.max(own.cursor, 0) : own.cursor; // from no tag, back leads to the last
+    if (count) update("documents", { cursor: (from + step + count) % count });
   });
 
 export const KEYS = {
@@ -78,7 +79,7 @@ function chip(one, row) {
   if (one.standing === "rejected") return verdictChip(one, false, to("absent"));
   if (one.standing === "own" && !one.is_doubtful) return verdictChip(one, true, to("rejected"));
   const note = one.is_doubtful ? "doubtful" : "unconfirmed";
-  const keep = button(to("own"), { title: "Keep it as your own" }, make("bdi", {}, nameOf(one)), " ", small(note));
+  const keep = button(to("own"), { title: "Keep it as your own" }, ...noted(one, note));
   return make("li", { className: note }, keep, cross(`Remove ${nameOf(one)}`, to("rejected")));
 }
 

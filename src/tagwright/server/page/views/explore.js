@@ -2,7 +2,8 @@
 
 import { attempt } from "../actions.js";
 import { call, latestOnly } from "../api.js";
-import { $, button, countOf, counted, make, nameOf, setValue, small, withShare } from "../dom.js";
+import { countedButton } from "../chips.js";
+import { $, button, countOf, counted, make, setValue, small, withShare } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { showDocuments } from "./documents.js";
 import { whenJobsEnd } from "./progress.js";
@@ -62,7 +63,7 @@ function branch({ tag, synonyms, broader, narrower }, above) {
 
 function detailsOf({ tag, synonyms, broader, narrower, related, documents }) {
   const part = (title, className, entries) => entries.length && make("div", {}, make("h3", {}, title), make("ul", { className }, ...entries.map((one) => make("li", {}, one))));
-  const link = (one) => button(choose(one.tag), {}, make("bdi", {}, nameOf(one)), " ", small(countOf(one)));
+  const link = (one) => countedButton(one, choose(one.tag));
   const example = (row, words) => button(() => showDocuments({ tag: tag.label }, row), { className: row === null ? "link all" : "link" }, make("bdi", {}, words));
   const all = tag.count > documents.length && documents.length ? [example(null, `All ${countOf(tag)} documents`)] : [];
   return [
