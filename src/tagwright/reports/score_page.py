@@ -23,7 +23,7 @@ def write_evaluation(path: PathLike, examination: Examination) -> None:
     evaluation = examination.evaluation
     write_page(
         path,
-        "measures.html",
+        "scores.html",
         title=f"{evaluation.model} on {evaluation.scores.documents:,} documents",
         notes=evaluation.caveats,
         comparison=None,
@@ -35,7 +35,7 @@ def write_comparison(path: PathLike, comparison: Comparison) -> None:
     results = comparison.results
     write_page(
         path,
-        "measures.html",
+        "scores.html",
         title="Models compared",
         notes=score_tables.about(comparison),
         comparison=comparison,
