@@ -36,6 +36,23 @@ def test_a_matrix_of_tags_works_with_scikit_learns_scorers(sparse):
     assert search.predict([TOPICS["bread"]]).tolist() == [[1, 0, 0, 0, 0, 0]]
 
 
+@pytest.mark.parametrize(
+    "recoded",
+    [
+        lambda frame: frame.astype("Int64"),
+        lambda frame: frame.astype({"bread": bool}),
+        lambda frame: frame.where(frame == 1),  # as a pivot table has it
+        lambda frame: frame.where(frame == 1).astype("boolean"),
+        lambda frame: 2 * frame - 1,
+    ],
+)
+def test_a_frame_of_marks_is_a_matrix_whatever_its_types(recoded):
+    binarizer = MultiLabelBinarizer()
+    frame = pd.DataFrame(binarizer.fit_transform(TAGS), columns=binarizer.classes_)
+    estimator = TagEstimator().fit(TEXTS, recoded(frame))
+    assert estimator.predict([TOPICS["bread"]]).tolist() == [[1, 0, 0, 0, 0, 0]]
+
+
 @pytest.mark.parametrize("library", [pd, pl])
 def test_frames_and_series(library):
     frame = library.DataFrame({"body": TEXTS, "tags": TAGS})

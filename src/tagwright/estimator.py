@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import lil_array
+from scipy.sparse import issparse, lil_array
 
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
@@ -134,7 +134,9 @@ def _column_names(y: Any) -> list[str] | None:
     """The tags of a 0/1 matrix's columns, or None if `y` is no such matrix."""
     if len(getattr(y, "shape", ())) != 2:
         return None
-    if not hasattr(y, "toarray") and np.asarray(y).dtype.kind not in "biuf":
+    # By column for pandas, which makes objects of mixed or nullable numbers.
+    types = y.dtypes if hasattr(y, "iloc") else [(y if issparse(y) else np.asarray(y)).dtype]
+    if any(one.kind not in "biuf" for one in types):
         return None
     # A number alone would be taken for a word that texts mention.
     return list(map(str, getattr(y, "columns", [f"column_{n}_" for n in range(y.shape[1])])))
@@ -142,7 +144,8 @@ def _column_names(y: Any) -> list[str] | None:
 
 def _tag_lists(y: Any) -> list[Sequence[str]]:
     if names := _column_names(y):
-        ones = lil_array(y if hasattr(y, "toarray") else np.asarray(y)).rows
+        marks = y if issparse(y) else np.asarray(y.astype(float) if hasattr(y, "iloc") else y)
+        ones = lil_array(marks > 0).rows  # an absent tag may also be NaN or -1
         return [[names[column] for column in row] for row in ones]
     return list(
         TagStyle("single").split_all(cells_of(np.asarray(y) if hasattr(y, "columns") else y))
