@@ -14,7 +14,7 @@ else:
     from backports import zstd
 
 _SMALLEST = 4096  # values; a shorter array is not worth the time
-_SAMPLE = 100_000  # values, which show whether compressing is
+_SAMPLE = 100_000  # values, which show whether compressing pays
 
 
 class Packing(msgspec.Struct, frozen=True, omit_defaults=True):
