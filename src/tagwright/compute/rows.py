@@ -30,6 +30,14 @@ def fill(array: Floats, value: np.float32) -> None:
 
 
 @lean_kernel
+def dot(first: Floats, second: Floats) -> np.float32:
+    total = np.float32(0)
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@lean_kernel
 def prefetch_row(matrix: Sparse, row: int) -> None:
     """Rows are visited in no order, and waiting for each would take longer than using it."""
     start = matrix.starts[row]

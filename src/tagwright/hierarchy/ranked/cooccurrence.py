@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, diags_array
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats, unit
+from tagwright.compute.svd import truncated_svd
 from tagwright.compute.threads import in_threads
 from tagwright.hierarchy.ranked.pairs import shares, standard
 from tagwright.hierarchy.usage import TagUsage
@@ -76,13 +77,9 @@ def _affinity(together: Matrix) -> Matrix:
 
 
 def _topics(affinity: Matrix) -> Floats:
-    """Latent semantic analysis, by a randomised SVD that always draws the same numbers."""
-    n_tags = affinity.shape[0]
-    basis = np.random.default_rng(0).standard_normal((n_tags, 2 * _N_TOPICS), np.float32)
-    for _ in range(2):
-        basis = np.linalg.qr(affinity.T @ (affinity @ basis))[0]
-    left, strengths, _ = np.linalg.svd(affinity @ basis, full_matrices=False)
-    return unit(left[:, :_N_TOPICS] * np.sqrt(strengths[:_N_TOPICS]))
+    """Latent semantic analysis."""
+    left, strengths, _ = truncated_svd(affinity, _N_TOPICS, spare=_N_TOPICS)
+    return unit(left * np.sqrt(strengths))
 
 
 def _mentions(usage: TagUsage, carried: Matrix, lexicon: Lexicon) -> Matrix:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import kernel
+from tagwright.compute.rows import dot
 from tagwright.compute.sparse import Sparse
 from tagwright.taggings import Matrix
 
@@ -103,8 +104,5 @@ def _dots(left: Floats, right: Floats, partners: Ints) -> Floats:
     found = np.empty(partners.shape, np.float32)
     for tag in range(len(partners)):
         for slot in range(partners.shape[1]):
-            own, other, total = left[tag], right[partners[tag, slot]], np.float32(0)
-            for i in range(len(own)):
-                total += own[i] * other[i]
-            found[tag, slot] = total
+            found[tag, slot] = dot(left[tag], right[partners[tag, slot]])
     return found

@@ -70,13 +70,13 @@ class TrainingData:
         if len(rows) == count:
             return self.vectorizer
         others = self.features.take(np.setdiff1d(np.arange(count), rows, assume_unique=True))
-        in_texts, in_names = self._frequencies
+        in_texts, in_names = self.frequencies
         in_texts = in_texts - np.bincount(others.columns, minlength=len(space))
         n_texts = len(rows) + len(self.examples.untagged)
         return replace(self.vectorizer, space=space.as_if(in_texts, n_texts, in_names, self.n_tags))
 
     @cached_property
-    def _frequencies(self) -> tuple[Ints, Ints]:
+    def frequencies(self) -> tuple[Ints, Ints]:
         """By feature: the documents that have it, and the names."""
         counts = np.zeros((2, len(self.vectorizer.space)), np.int32)
         cut = self.features.starts[len(self.examples)]

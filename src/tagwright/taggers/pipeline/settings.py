@@ -22,5 +22,9 @@ class PipelineSettings(Settings, frozen=True, kw_only=True):
         """Where most tags are rare, the reranker has more to learn, and gains from more."""
         if self.held_out is not None:
             return self.held_out
-        has_rare_tags = n_tags > n_documents / 10
-        return min(max(_HELD_OUT, has_rare_tags * n_documents // 5), _MOST_HELD_OUT)
+        wanted = has_rare_tags(n_documents, n_tags) * n_documents // 5
+        return min(max(_HELD_OUT, wanted), _MOST_HELD_OUT)
+
+
+def has_rare_tags(n_documents: int, n_tags: int) -> bool:
+    return n_tags > n_documents / 10

@@ -21,6 +21,7 @@ from tagwright.taggers.learner import Learner
 from tagwright.taggers.pipeline.candidates import Width
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
 from tagwright.taggers.pipeline.evidence.guesses import Guesses
+from tagwright.taggers.pipeline.evidence.latent import LatentSemantics
 from tagwright.taggers.pipeline.evidence.source import EvidenceSource
 from tagwright.taggers.pipeline.explanation.reasons import explain
 from tagwright.taggers.pipeline.linear import LinearModel
@@ -34,7 +35,7 @@ from tagwright.taggers.pipeline.vectorizer import Vectorizer
 from tagwright.taggers.storage.modelfile import ModelFile
 from tagwright.taggers.tagset import TagSet
 
-_OF_UNTAGGED: list[type[EvidenceSource]] = [Guesses]
+_OF_SOME_CORPORA: list[type[EvidenceSource]] = [LatentSemantics, Guesses]
 _SHARES = [0.6, 0.4]  # in the log-odds, of the ranker for guesses and of a model's own
 _REHEARSAL = f"{__package__}.rehearsal"
 
@@ -59,11 +60,12 @@ class PipelineTagger(Learner):
 
     @classmethod
     def trainer(cls, data: TrainingData) -> Trainer:
+        sources = cls.sources + [LatentSemantics] * LatentSemantics.suits(data)
         if not len(data.examples.untagged):
-            return Trainer(data, cls.sources)
+            return Trainer(data, sources)
         from tagwright.taggers.pipeline.self_training import SelfTrainer
 
-        return SelfTrainer(data, cls.sources)
+        return SelfTrainer(data, sources)
 
     @classmethod
     def first_ranker(cls, has_guesses: bool) -> Ranker:
@@ -82,7 +84,7 @@ class PipelineTagger(Learner):
         expect_job(_REHEARSAL, "train", *has)
         data = cls.prepare(examples, settings, seed)
         trainer = cls.trainer(data)
-        sources = cls.sources + _OF_UNTAGGED if len(examples.untagged) else cls.sources
+        sources = [*trainer.prepared, *[Guesses] * bool(len(examples.untagged))]
         columns = [column for source in sources for column in source.columns]
         built_in = cls.first_ranker(Guesses in sources).reading(columns)
         fitted, model = side_by_side(
@@ -186,7 +188,7 @@ class PipelineTagger(Learner):
     def read_state(cls, file: ModelFile) -> Pipeline:
         """A model saved before some source or column existed goes on without it."""
         expect_job(_REHEARSAL, "suggest")
-        kinds = {f"evidence/{source.name}": source for source in cls.sources + _OF_UNTAGGED}
+        kinds = {f"evidence/{source.name}": source for source in cls.sources + _OF_SOME_CORPORA}
         sources = [file.part(name, kind) for name, kind in kinds.items() if name in file.parts]
         stages = file.part("vectorizer", Vectorizer), file.part("linear", LinearModel)
         model = CandidateModel(*stages, sources, file.part("width", Width))

@@ -33,7 +33,7 @@ def pack(array: Array) -> tuple[Array, Packing | None]:
         return array, None
     numbers, packing = found
     sample = numbers.reshape(-1)[numbers.size // 2 :][:_SAMPLE]
-    if len(sample) < _SAMPLE or len(zstd.compress(sample.data, 1)) > sample.nbytes / 2:
+    if len(sample) < _SAMPLE or len(zstd.compress(sample.data, 1)) > sample.nbytes * 2 / 3:
         return numbers, packing
     packing = msgspec.structs.replace(packing, compressed=(numbers.dtype.name, numbers.shape))
     return np.frombuffer(zstd.compress(numbers.data, 1), np.uint8), packing
