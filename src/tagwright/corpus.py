@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from tagwright.errors import InputError
+from tagwright.spooling import Spool, SpooledTexts
 
 if TYPE_CHECKING:
     from tagwright.vocabulary import Heading
@@ -47,6 +48,11 @@ def _document(entry: Any) -> Document:
     return Document(entry)
 
 
+def _joined(columns: list[Sequence[Any]]) -> Any:
+    spooled = next((own for own in columns if isinstance(own, SpooledTexts)), None)
+    return reduce(iadd, columns, []) if spooled is None else spooled.joined(columns)
+
+
 def to_seconds(date: Date) -> float:
     """Unix seconds, or NaN for no date. A time without a zone is taken as UTC."""
     if date is None or date == "":
@@ -67,9 +73,9 @@ def to_seconds(date: Date) -> float:
 class Corpus:
     """Documents by column. A missing title or text is "", and a missing date is NaN."""
 
-    ids: list[str]
-    titles: list[str]
-    texts: list[str]
+    ids: Sequence[str]  # these three are lists, unless the corpus is `spooled`
+    titles: Sequence[str]
+    texts: Sequence[str]
     tags: list[Sequence[str]]
     users: list[str | None]
     dates: np.ndarray[Any, Any]
@@ -103,9 +109,7 @@ class Corpus:
     @classmethod
     def join(cls, parts: Iterable["Corpus"]) -> Self:
         parts = list(parts)
-        columns: dict[str, list[Any]] = {
-            name: reduce(iadd, map(attrgetter(name), parts), []) for name in _COLUMNS
-        }
+        columns = {name: _joined(list(map(attrgetter(name), parts))) for name in _COLUMNS}
         dates, counts = np.concatenate([np.empty(0), *(part.dates for part in parts)]), None
         if any(part.counts is not None for part in parts):
             counts = np.concatenate([part.uses for part in parts])
@@ -117,6 +121,20 @@ class Corpus:
         """The uses that each row stands for, whether or not there are `counts`."""
         return np.ones(len(self), np.int64) if self.counts is None else self.counts
 
+    @property
+    def lengths(self) -> np.ndarray[Any, Any]:
+        """The characters in each document's title and text."""
+        titles, texts = (
+            own.lengths if isinstance(own, SpooledTexts) else np.fromiter(map(len, own), np.int64)
+            for own in (self.titles, self.texts)
+        )
+        return np.asarray(titles, np.int64) + texts
+
+    def spooled(self, spool: Spool) -> Self:
+        """With the ids, titles and texts in the spool."""
+        ids, titles, texts = map(spool.keep, (self.ids, self.titles, self.texts))
+        return replace(self, ids=ids, titles=titles, texts=texts)
+
     def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:
         """The documents at these positions, in this order."""
         if isinstance(rows, slice):
@@ -125,15 +143,17 @@ class Corpus:
             rows = np.asarray(rows, dtype=np.intp)
             picked = rows.tolist()
             columns = {
-                name: list(map(getattr(self, name).__getitem__, picked)) for name in _COLUMNS
+                name: own.take(rows)
+                if isinstance(own := getattr(self, name), SpooledTexts)
+                else list(map(own.__getitem__, picked))
+                for name in _COLUMNS
             }
         counts = None if self.counts is None else self.counts[rows]
         return replace(self, **columns, dates=self.dates[rows], counts=counts)
 
     def batches(self, most: int = BATCH_CHARACTERS) -> list[slice]:
         """Runs of documents that are each about as much work: up to `most` characters."""
-        sizes = np.fromiter(map(len, self.texts), np.int64) + _DOCUMENT_OVERHEAD
-        sizes += np.fromiter(map(len, self.titles), np.int64)
+        sizes = self.lengths + _DOCUMENT_OVERHEAD
         total = max(int(sizes.sum()), 1)
         count = max(-(-total // most), min(total // _LEAST_BATCH, _FEWEST_BATCHES))
         count += count > 1 and count % 2  # so that two cores finish together

@@ -17,7 +17,6 @@ from tagwright.compute.primitives import (
 from tagwright.compute.sparse import Sparse
 
 _PER_CACHE_LINE = 16
-_MOST_PREFETCHED = 192  # further along a row, the processor sees the pattern itself
 _STRIPES, _RUN = 64, 128
 _ONE, _AHEAD = np.uint64(1), np.uint64(24)
 
@@ -35,15 +34,6 @@ def dot(first: Floats, second: Floats) -> np.float32:
     for i in range(len(first)):
         total += first[i] * second[i]
     return total
-
-
-@lean_kernel
-def prefetch_row(matrix: Sparse, row: int) -> None:
-    """Rows are visited in no order, and waiting for each would take longer than using it."""
-    start = matrix.starts[row]
-    for i in range(start, min(matrix.starts[row + 1], start + _MOST_PREFETCHED), _PER_CACHE_LINE):
-        prefetch(matrix.columns, i)
-        prefetch(matrix.values, i)
 
 
 @lean_kernel

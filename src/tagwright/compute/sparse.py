@@ -10,9 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, expect
-from tagwright.compute.threads import slices
-
-_ROWS_AT_ONCE = 100_000  # of which a copy is no burden
 
 
 class Sparse(NamedTuple):
@@ -54,10 +51,7 @@ class Sparse(NamedTuple):
         return np.asarray(self.to_scipy(n_columns).T @ np.ones(self.n_rows, np.float32))
 
     def square_sums(self, n_columns: int) -> Floats:
-        sums = np.zeros(n_columns, np.float32)
-        for part in map(self.take, slices(self.n_rows, _ROWS_AT_ONCE)):
-            sums += part._replace(values=part.values**2).column_sums(n_columns)
-        return sums
+        return self._replace(values=self.values**2).column_sums(n_columns)
 
     def keeping(self, columns: Ints) -> "Sparse":
         """Only the columns that this mask marks, renumbered."""
@@ -146,14 +140,3 @@ def stack(parts: Iterable[Sparse]) -> Sparse:
         np.concatenate([part.columns for part in parts]),
         np.concatenate([part.values for part in parts]),
     )
-
-
-def stack_arriving(parts: Iterable[Sparse], size: int) -> Sparse:
-    """As `stack` for parts with `size` values in all, but holding only one of them at a time."""
-    columns, values = np.empty(size, np.uint32), np.empty(size, np.float32)
-    lengths, end = [], 0
-    for part in parts:
-        start, end = end, end + len(part.values)
-        columns[start:end], values[start:end] = part.columns, part.values
-        lengths.append(part.lengths)
-    return Sparse(offsets(np.concatenate(lengths)), columns, values)

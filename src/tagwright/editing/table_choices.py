@@ -1,6 +1,6 @@
 """Writing a person's choices into a table's copy, on top of what `apply` would write."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -27,7 +27,7 @@ class _Removal(Advice):
 
 def plan_table_choices(
     path: Path,
-    ids: list[str],
+    ids: Sequence[str],
     choices: Mapping[int, Choice],
     vocabulary: Vocabulary,
     **options: Unpack[ReadOptions],

@@ -26,6 +26,7 @@ from tagwright.formats.documents.text_files import read_text_files
 from tagwright.formats.io.sources import Source, display_name, read_whole
 from tagwright.formats.vocabularies.reading import read_vocabulary
 from tagwright.progress import log, track
+from tagwright.spooling import Spool
 from tagwright.vocabulary import Vocabulary
 
 Part = tuple[FileAccount, Corpus]  # what one file, or one folder of notes, gave
@@ -46,7 +47,11 @@ def read(*data: Any, **options: Unpack[ReadOptions]) -> Corpus:
 
 
 def read_with_vocabulary(
-    data: Iterable[Any], paths: Sequence[Path], language: str | None, options: ReadOptions
+    data: Iterable[Any],
+    paths: Sequence[Path],
+    language: str | None,
+    options: ReadOptions,
+    spool: Spool | None = None,
 ) -> tuple[Corpus, Vocabulary]:
     """As `read` and `read_vocabulary`, where each depends on the other.
 
@@ -55,9 +60,10 @@ def read_with_vocabulary(
     """
     from tagwright.text.stems import language_code
 
-    parts, readings = _read_parts(data, options)
-    language = language or language_code(Corpus.join(corpus for _, corpus in parts))
-    vocabulary = read_vocabulary(*paths, language=language)
+    (parts, readings), vocabulary = _read_parts(data, options, spool), Vocabulary()
+    if paths:
+        language = language or language_code(Corpus.join(corpus for _, corpus in parts))
+        vocabulary = read_vocabulary(*paths, language=language)
     if vocabulary.concepts and "folder_tags" not in options:
         parts = [(reading, _without_folder_tags(corpus, reading)) for reading, corpus in parts]
     return _announced(_joined(parts, readings), readings), vocabulary
@@ -76,9 +82,14 @@ def read_with_account(
     return _joined(parts, readings), readings
 
 
-def _read_parts(data: Iterable[Any], options: ReadOptions) -> tuple[list[Part], list[FileAccount]]:
+def _read_parts(
+    data: Iterable[Any], options: ReadOptions, spool: Spool | None = None
+) -> tuple[list[Part], list[FileAccount]]:
     walk = _Walk(options)
-    by_file = groupby(track("Reading", walk.batches(data)), lambda pair: id(pair[0]))
+    arriving = track("Reading", walk.batches(data))
+    if spool:
+        arriving = ((reading, batch.spooled(spool)) for reading, batch in arriving)
+    by_file = groupby(arriving, lambda pair: id(pair[0]))
     parts = []
     with collector_paused():
         for _, pairs in by_file:

@@ -87,8 +87,8 @@ def _choose(tagger: Tagger, corpus: Corpus, count: int) -> list[int]:
 
 def _words(tagger: Tagger, corpus: Corpus) -> tuple[Any, Array]:
     """The documents' squared TF-IDF values, and each word's sum of those in the examples."""
-    vectorizer, features = Vectorizer.fit(corpus, [], getattr(tagger.settings, "language", "auto"))
-    space = vectorizer.space
+    vectorizer, packed = Vectorizer.fit(corpus, [], getattr(tagger.settings, "language", "auto"))
+    space, features = vectorizer.space, packed.take(slice(0, len(corpus)))
     covered = np.zeros(len(space))
     if isinstance(tagger, PipelineTagger):
         model = tagger.state.model

@@ -3,18 +3,17 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints, Keys, expect, rounded
 from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.packed import MOST_COLUMNS
 from tagwright.compute.primitives import float_scratch, prefetch
 from tagwright.compute.rows import fill
-from tagwright.compute.sparse import Sparse, padded, stack_arriving
+from tagwright.compute.sparse import Sparse, padded
 from tagwright.compute.table import KeyTable, mix
-from tagwright.compute.threads import in_threads
 from tagwright.text.characters import KIND_SHIFT, MARK, PLAIN_MASK, SOLO, TRAITS
 from tagwright.text.compounds import is_part
 from tagwright.text.stems import ACRONYM_STEMS
@@ -27,6 +26,8 @@ BLOCK_MASK = 3  # a feature's block is the low bits of its key
 _IDF_BITS, _HIGHEST_BIT = 5, np.uint64(1 << 63)
 _NARROW_MASK = np.array(BLOCK_MASK, np.uint8)  # which NumPy need not convert at each use
 _NAMES_ALONE = 200
+_MOST_FEATURES = MOST_COLUMNS * 3 // 4  # which leaves room for what is learned later
+_MOST_TALLIED, _TEXTS_PER_USE = 10_000_000, 300_000
 _BOILERPLATE, _PRIOR_LACKING = 0.25, 2  # the share of texts, and so many more, that lack it
 _SPACE = ord(" ")
 _DAMPED = sublinear(np.arange(32, dtype=np.float32).clip(1))  # by count, to save the logarithm
@@ -63,45 +64,20 @@ class FeatureSpace:
     block_weights: Floats
 
     @classmethod
-    def fit(cls, batches: Iterable[Occurrences], names: Occurrences) -> tuple[Self, Sparse]:
-        """Learn the features of a corpus, and weigh its documents and then the tags' names.
-
-        All the features of a name are kept.
-        """
-        seen, n_documents = KeyTable(), 0
-        counts = np.zeros((0, 2), np.int32)
-        # Two long buffers, because the memory of many small arrays is never given back.
-        all_numbers, all_blocks, spans = bytearray(), bytearray(), []
-        for batch in chain(batches, [names]):
-            numbers = seen.add(batch.keys)
-            if len(seen) > len(counts):
-                counts = np.concatenate([counts, np.zeros((len(seen), 2), np.int32)])
-            if batch is names:
-                in_texts, n_texts = counts[: len(seen), 0].copy(), n_documents
-            _count_documents(batch.starts, numbers, n_documents, counts)
-            n_documents += len(batch.starts) - 1
-            spans.append(len(all_blocks) + batch.starts)
-            all_numbers += numbers.data
-            all_blocks += batch.blocks.data
-        frequency = counts[: len(seen), 0]
-        kept = np.flatnonzero(_are_useful(seen.keys, in_texts, frequency))
-        idf, unseen_idf = _idf(in_texts[kept], n_texts, frequency[kept], n_documents)
-        order = _sorting(seen.keys[kept], idf)
-        kept, idf = kept[order], idf[order]
-        columns = np.full(len(seen), -1, np.int32)
-        columns[kept] = np.arange(len(kept))
-        space = cls(KeyTable(seen.keys[kept]), idf, unseen_idf, BLOCK_WEIGHTS)
-        size = int(frequency[kept].sum(dtype=np.int64))
-        del seen, counts, frequency, in_texts
-
-        def weigh(starts: Ints) -> Sparse:
-            own = slice(starts[0], starts[-1])
-            numbers = np.frombuffer(all_numbers, np.int32)[own]
-            blocks = np.frombuffer(all_blocks, np.uint8)[own]
-            return space._weigh(starts - starts[0], columns[numbers], blocks)
-
-        parts = in_threads(weigh, spans, "Weighing features")
-        return space, stack_arriving(parts, size)
+    def fit(cls, batches: Iterable[Occurrences], names: Occurrences) -> Self:
+        """Learn the features of a corpus. All those of the tags' names are kept."""
+        tally = _Tally()
+        for batch in batches:
+            tally.add(batch)
+            tally.thin_out()
+        n_texts, in_texts = tally.n_documents, tally.frequency.copy()
+        tally.add(names)
+        keys, in_all = tally.seen.keys, tally.frequency
+        in_texts = padded(in_texts, len(keys))
+        kept = np.flatnonzero(_are_useful(keys, in_texts, in_all, n_texts))
+        idf, unseen_idf = _idf(in_texts[kept], n_texts, in_all[kept], tally.n_documents)
+        order = _sorting(keys[kept], idf)[:_MOST_FEATURES]
+        return cls(KeyTable(keys[kept[order]]), idf[order], unseen_idf, BLOCK_WEIGHTS)
 
     def __len__(self) -> int:
         return len(self.idf)
@@ -120,7 +96,7 @@ class FeatureSpace:
         Every feature keeps its number, but one that would be lacking can no longer be found.
         """
         keys, in_all = self.table.keys, in_texts + in_names
-        lost = ~_are_useful(keys, in_texts, in_all)
+        lost = ~_are_useful(keys, in_texts, in_all, n_texts)
         table = KeyTable(keys ^ lost * _HIGHEST_BIT)
         return type(self)(table, *_idf(in_texts, n_texts, in_all, n_texts + n_names), BLOCK_WEIGHTS)
 
@@ -142,9 +118,7 @@ class FeatureSpace:
 
     def weigh(self, found: Occurrences, columns: Ints) -> Sparse:
         """`columns` is what the table finds for the keys."""
-        return self._weigh(found.starts, columns, found.blocks)
-
-    def _weigh(self, starts: Ints, columns: Ints, blocks: Ints) -> Sparse:
+        starts, blocks = found.starts, found.blocks
         weights, room = (self.idf, self.unseen_idf, self.block_weights), len(columns)
         longest = int(np.diff(starts).max()) if len(starts) > 2 else room
         seen_at = np.zeros(max(4 << longest.bit_length(), 4096), np.uint32)
@@ -155,10 +129,40 @@ class FeatureSpace:
         return Sparse(rows, features[:size], values[:size])
 
 
-def _are_useful(keys: Keys, in_texts: Ints, in_all: Ints) -> Ints:
-    """A pair or a gram met once says little, and those are most of all features."""
-    least = np.where(keys & np.uint64(BLOCK_MASK) == STEM, 1, 2)
-    return np.asarray((in_all >= least) | (in_all > in_texts))
+class _Tally:
+    """How many documents have each feature."""
+
+    def __init__(self) -> None:
+        self.seen, self.n_documents, self._most = KeyTable(), 0, _MOST_TALLIED
+        self._counts = np.zeros((0, 2), np.int32)
+
+    @property
+    def frequency(self) -> Ints:
+        return self._counts[: len(self.seen), 0]
+
+    def add(self, batch: Occurrences) -> None:
+        numbers = self.seen.add(batch.keys)
+        if len(self.seen) > len(self._counts):
+            self._counts = padded(self._counts, 2 * len(self.seen))
+        _count_documents(batch.starts, numbers, self.n_documents, self._counts)
+        self.n_documents += len(batch.starts) - 1
+
+    def thin_out(self) -> None:
+        """To bound the memory, forget the features that are too rare so far."""
+        if len(self.seen) > self._most:
+            keys, frequency = self.seen.keys, self.frequency
+            kept = np.flatnonzero(_are_useful(keys, frequency, frequency, self.n_documents))
+            self.seen, self._counts = KeyTable(keys[kept]), self._counts[kept]
+            self._most = max(self._most, 2 * len(kept))
+
+
+def _are_useful(keys: Keys, in_texts: Ints, in_all: Ints, n_texts: int) -> Ints:
+    """A pair or a gram met once says little, and those are most of all features.
+
+    The larger the corpus, the more often one is met by chance.
+    """
+    is_stem = keys.astype(np.uint8) & _NARROW_MASK == STEM
+    return np.asarray(is_stem | (in_all >= 2 + n_texts // _TEXTS_PER_USE) | (in_all > in_texts))
 
 
 def name_weight(n_texts: int, n_names: int) -> float:

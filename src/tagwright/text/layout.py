@@ -1,6 +1,7 @@
 """What a text's layout says, apart from its words. Every character keeps its place."""
 
 import re
+from collections.abc import Sequence
 
 from tagwright.corpus import Corpus
 
@@ -10,7 +11,7 @@ _UNTICKED = re.compile(r"^[ \t>]*(?:[-*+][ \t]+)?\[ \] .*", re.MULTILINE)
 _TICKED = re.compile(r"\[[xX]\] ")
 
 
-def as_meant(corpus: Corpus) -> list[str]:
+def as_meant(corpus: Corpus) -> Sequence[str]:
     """The texts, with words joined where a line's end broke them, and without the boxes of a
     form that its writer did not tick. A list with no tick at all may be things to do, and stays."""
     joined = "".join(corpus.texts)

@@ -56,15 +56,15 @@ def train(
         raise click.UsageError("Give the DATA to learn from.")
     import tagwright
     from tagwright.formats.reading import read_with_vocabulary
+    from tagwright.spooling import Spool
     from tagwright.taggers.neural.launch import process_rank
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     started = time.perf_counter()
+    corpus = tagwright.Corpus.of([])
     known: Vocabularies = vocabulary
-    if data and vocabulary:
-        corpus, known = read_with_vocabulary(data, vocabulary, label_language, reading)
-    else:
-        corpus = tagwright.read(*data, **reading) if data else tagwright.Corpus.of([])
+    if data:
+        corpus, known = read_with_vocabulary(data, vocabulary, label_language, reading, Spool())
     tagger = tagwright.train(
         corpus,
         model,

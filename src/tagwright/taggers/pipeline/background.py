@@ -37,7 +37,7 @@ class Background:
         if len(lexicon.stems) < RICH_LEXICON:
             return cls.none()
         keys, rates = _rates(tuple(lexicon.languages))
-        characters = sum(map(len, corpus.titles)) + sum(map(len, corpus.texts))
+        characters = int(corpus.lengths.sum())
         words = max(characters / _CHARACTERS_PER_WORD / max(len(corpus), 1), 1)
         return cls(KeyTable(keys), rounded(np.log(-np.expm1(-rates * words)).clip(max=-0.1), 4))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Ints
+from tagwright.compute.packed import Packed, pack
 from tagwright.compute.sparse import Sparse
 from tagwright.corpus import Corpus
 from tagwright.errors import InputError
@@ -36,7 +37,7 @@ class TrainingData:
     folds: list[Fold]
     wordings: Wordings
     vectorizer: Vectorizer
-    features: Sparse  # the documents, then each tag's name as one more example of the tag
+    features: Packed  # the documents, then each tag's name as one more example of the tag
     in_untagged: Ints  # by feature: how many of the untagged documents have it
 
     @classmethod
@@ -52,7 +53,7 @@ class TrainingData:
         untagged = features.take(slice(count, len(corpus)))
         in_untagged = np.bincount(untagged.columns, minlength=len(vectorizer.space))
         if len(others):
-            features = features.take(np.r_[:count, len(corpus) : features.n_rows])
+            features = pack(features.take(np.r_[:count, len(corpus) : features.n_rows]))
         if len(examples) and not features.starts[len(examples)]:
             raise InputError("None of the tagged documents has any text to learn from.")
         originals = find_originals(features, len(examples), len(vectorizer.space))
@@ -79,9 +80,9 @@ class TrainingData:
     def frequencies(self) -> tuple[Ints, Ints]:
         """By feature: the documents that have it, and the names."""
         counts = np.zeros((2, len(self.vectorizer.space)), np.int32)
-        cut = self.features.starts[len(self.examples)]
-        for own, columns in zip(counts, np.split(self.features.columns, [cut]), strict=True):
-            np.add.at(own, columns, np.int32(1))
+        for own, rows in zip(counts, [(0, len(self.examples)), (len(self.examples),)], strict=True):
+            for part in self.features.parts(*rows):
+                np.add.at(own, part.columns, np.int32(1))
         return counts[0] + self.in_untagged, counts[1]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.packed import Packed, column_of, dot, value_of
 from tagwright.compute.sparse import Sparse
 
 # Two titles can be nearly the same by chance, and two long texts cannot be even half so.
@@ -27,7 +28,7 @@ def tagged_alike(originals: Ints, truth: Sparse, n_tags: int) -> Ints:
     return originals
 
 
-def find_originals(features: Sparse, n_documents: int, n_features: int) -> Ints:
+def find_originals(features: Packed, n_documents: int, n_features: int) -> Ints:
     """For each document, the first one that it is a copy of, or else itself.
 
     The features are TF-IDF, in which a template that many documents share counts for little.
@@ -52,7 +53,7 @@ def _first_of_chain(earlier: Ints, is_copy: Array) -> Ints:
 
 @lean_kernel
 def _find_nearest(
-    features: Sparse,
+    features: Packed,
     earlier: Ints,
     cosines: Floats,
     least: Floats,  # the cosine that would show a copy
@@ -62,28 +63,26 @@ def _find_nearest(
     own: Floats,
     uses: Floats,
 ) -> None:
-    starts, columns, values = features
     for document in range(len(earlier)):
         # The likeliest original is the last to use most of this one's rare features.
-        nearest, first, end = np.int32(-1), starts[document], starts[document + 1]
-        for i in range(first, end):
-            own[columns[i]] = values[i]
-            squares[document] += values[i] * values[i]
-            other = last_use[columns[i]]
+        nearest = -1
+        cells = features.cells[features.starts[document] : features.starts[document + 1]]
+        for cell in cells:
+            column, value = column_of(cell), value_of(cell)
+            own[column], other = value, last_use[column]
+            squares[document] += value * value
             if other >= 0:
-                votes[other] += values[i] / uses[columns[i]]
+                votes[other] += value / uses[column]
                 if nearest < 0 or votes[other] > votes[nearest]:
                     nearest = other
         if nearest >= 0:
-            product = 0.0
-            for i in range(starts[nearest], starts[nearest + 1]):
-                product += values[i] * own[columns[i]]
-            size = min(end - first, starts[nearest + 1] - starts[nearest])
-            length = min(max((size - _SHORT) / (_LONG - _SHORT), 0), 1)
+            theirs = features.cells[features.starts[nearest] : features.starts[nearest + 1]]
+            length = min(max((min(len(cells), len(theirs)) - _SHORT) / (_LONG - _SHORT), 0), 1)
             least[document] = _COSINE_IF_SHORT + length * (_COSINE_IF_LONG - _COSINE_IF_SHORT)
-            cosines[document] = product / math.sqrt(squares[document] * squares[nearest])
+            cosines[document] = dot(theirs, own) / math.sqrt(squares[document] * squares[nearest])
             earlier[document] = nearest
-        for i in range(first, end):
-            votes[max(last_use[columns[i]], 0)] = own[columns[i]] = 0
-            last_use[columns[i]] = document
-            uses[columns[i]] += 1
+        for cell in cells:
+            column = column_of(cell)
+            votes[max(last_use[column], 0)] = own[column] = 0
+            last_use[column] = document
+            uses[column] += 1

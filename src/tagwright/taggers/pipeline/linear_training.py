@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagwright.compute import sparse
-from tagwright.compute.arrays import Ints, rounded
+from tagwright.compute.arrays import Floats, Ints, rounded
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.pipeline.data import TrainingData
 from tagwright.taggers.pipeline.linear import LinearModel, Matrices, name_matrix, publishable
@@ -19,16 +19,13 @@ _NEGLIGIBLE = 0.02  # of a tag's examples: a scorer that missed fewer is not wor
 class LinearTrainer:
     def __init__(self, data: TrainingData) -> None:
         self.data, features, space = data, data.features, data.vectorizer.space
-        shares = np.ones(features.n_rows, np.float32)
-        shares[len(data.examples) :] = name_weight(len(data.examples), data.n_tags)
-        self.mean = features.to_scipy(len(space)).T @ (shares / shares.sum())
-        self.squares = features.square_sums(len(space))
+        self.mean, self.squares = _moments(data)
         # The floor rises slowly with the corpus, or the cost of scoring a document would.
         floor = data.settings.prune * (features.n_rows / 10_000) ** 0.22
         self.solver = make_solver(self.squares, space.idf, floor, data.settings, data.seed)
         truth = data.examples.truth_with_names()
-        members = truth.transposed(data.n_tags)
-        self.centroids = fit_centroids(features, members, self.mean, features.n_rows)
+        self.members = truth.transposed(data.n_tags)
+        self.centroids = fit_centroids(features, self.members, self.mean, features.n_rows)
         self.labels = self._with_hard_negatives(truth)
         self.names = name_matrix(data.wordings, data.vectorizer)
         # The last scorers that were fitted to a part, and each one's negatives and positives.
@@ -40,8 +37,8 @@ class LinearTrainer:
         if not is_whole:
             included = np.arange(data.features.n_rows) >= len(data.examples)
             included[rows] = True
-            labels = labels.where(included[labels.columns])
-            members = labels.where(labels.values > 0)
+            labels = labels._replace(values=labels.values * included[labels.columns])
+            members = self.members.where(included[self.members.columns])
             centroids = fit_centroids(data.features, members, self.mean, len(rows) + data.n_tags)
         uses = data.examples.truth.take(rows).column_sums(data.n_tags)
         weights, centroids = (
@@ -61,26 +58,43 @@ class LinearTrainer:
         """Those near a tag's centroid, and then those that a first round of scorers gets wrong."""
         features, n_tags = self.data.features, self.data.n_tags
         count = self.data.settings.negatives + round(self.data.examples.tags_per_document)
-        found = nearest_tags(features, self.centroids, n_tags, count)
+        found = [nearest_tags(features, self.centroids, n_tags, count)]
         if n_tags > count:
-            random, shape = np.random.default_rng(self.data.seed), (len(found), _RANDOM_NEGATIVES)
-            found = np.hstack([found, random.integers(n_tags, size=shape, dtype=np.int32)])
+            random, shape = np.random.default_rng(self.data.seed), (truth.n_rows, _RANDOM_NEGATIVES)
+            found.append(random.integers(n_tags, size=shape, dtype=np.int32))
             quick = self.solver._replace(passes=_FIRST_ROUND_PASSES)
             weights = fit_scorers(features, label_documents(truth, found, n_tags), quick)
-            found = np.hstack([found, nearest_tags(features, weights, n_tags, count)])
+            found.append(nearest_tags(features, weights, n_tags, count))
+            del weights  # which makes room for the labels
         return label_documents(truth, found, n_tags)
 
     def _fit_scorers(self, labels: Sparse, is_whole: bool) -> Sparse:
         """In a very large corpus few scorers miss the held-out documents, so most are kept."""
-        positives = labels.where(labels.values > 0).lengths
-        counts, kept = np.stack([labels.lengths - positives, positives], axis=1), None
+        counts, kept = _count_signs(labels), None
         if is_whole and self._partial:
-            stale = (self._partial[1] < (1 - _NEGLIGIBLE) * counts).any(axis=1)
+            stale = np.any(self._partial[1] < (1 - _NEGLIGIBLE) * counts, axis=1)
             if not stale.all():
                 kept = self._partial[0].where(~stale[self._partial[0].columns])
-                labels = labels.where(stale.repeat(labels.lengths))
+                labels = labels._replace(values=labels.values * stale.repeat(labels.lengths))
         self._partial = None
         weights = fit_scorers(self.data.features, labels, self.solver)
         if not is_whole:
             self._partial = weights, counts
         return sparse.add(kept, weights, len(counts)) if kept else weights
+
+
+def _moments(data: TrainingData) -> tuple[Floats, Floats]:
+    """By feature: its mean, and the sum of its squares."""
+    count, size = len(data.examples), len(data.vectorizer.space)
+    weight, (sums, squares) = name_weight(count, data.n_tags), np.zeros((2, size), np.float32)
+    for share, parts in (1, data.features.parts(0, count)), (weight, data.features.parts(count)):
+        for part in parts:
+            sums += share * part.column_sums(size)
+            squares += part.square_sums(size)
+    return sums / np.float32(count + weight * data.n_tags), squares
+
+
+def _count_signs(labels: Sparse) -> Ints:
+    """[tag, sign]: its negatives and its positives."""
+    rows = np.split(labels.values, labels.starts[1:-1])
+    return np.array([(np.count_nonzero(row < 0), np.count_nonzero(row > 0)) for row in rows])

@@ -10,6 +10,7 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats, Ints, rounded
 from tagwright.compute.kernel import kernel
+from tagwright.compute.packed import pack
 from tagwright.compute.rows import value_at
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import slices
@@ -73,7 +74,9 @@ class LinearUpdate:
         labels = sparse.from_pairs(rows, documents, by_tag.shape, by_tag[rows, documents])
         floor = _FLOOR_SHARE * self.settings.prune
         solver = make_solver(model.squares, self.space.idf, floor, self.settings, 0)
-        found = fit_scorers(features, labels, solver, scores[documents, tags[rows]], costs[tags])
+        found = fit_scorers(
+            pack(features), labels, solver, scores[documents, tags[rows]], costs[tags]
+        )
         found = publishable(_renumbered(found, tags), self.uses, self.space)
         typical = model.typical + found.to_scipy(n_tags).T @ model.mean
         changes = sparse.add(model.matrices.changes.with_rows(found.n_rows), found, n_tags)
@@ -97,7 +100,7 @@ class LinearUpdate:
             return old
         n_documents = model.documents + truth.n_rows
         new = _renumbered(
-            fit_centroids(features, members.take(tags), model.mean, n_documents), tags
+            fit_centroids(pack(features), members.take(tags), model.mean, n_documents), tags
         )
         new = publishable(new, self.uses, self.space)
         # Few documents are nearly at right angles, so these shares keep the blend near unit length.

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats, Ints, rounded
+from tagwright.compute.packed import pack
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import in_threads
 from tagwright.corpus import Corpus, Document
@@ -127,14 +128,14 @@ def _by_feature(by_tag: Sparse, squares: Array, n_features: int) -> Sparse:
 def _scorers(
     data: TrainingData, space: FeatureSpace, guessed: Guessed, centroids: Sparse
 ) -> Sparse:
-    features, labels = guessed.features, guessed.labels
+    features, labels = pack(guessed.features), guessed.labels
     best = labels.to_scipy(data.n_tags).max(axis=1).toarray().ravel()
     sure = labels.where(labels.values >= _SURE_GUESS * best.repeat(labels.lengths))
     sure = sure._replace(values=np.ones_like(sure.values))
     signs = label_documents(
-        sure, nearest_tags(features, centroids, data.n_tags, _NEGATIVES), data.n_tags
+        sure, [nearest_tags(features, centroids, data.n_tags, _NEGATIVES)], data.n_tags
     )
-    squares = features.square_sums(len(space))
+    squares = guessed.features.square_sums(len(space))
     solver = make_solver(squares, space.idf, data.settings.prune / 2, data.settings, data.seed)
     weights = fit_scorers(features, signs, solver._replace(cost=_COST))
     return weights._replace(values=weights.values / 4)  # to about the range of a cosine

@@ -13,8 +13,9 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.packed import Packed, column_of, dot, prefetch_row, value_of
 from tagwright.compute.primitives import prefetch
-from tagwright.compute.rows import fill, prefetch_row
+from tagwright.compute.rows import fill
 from tagwright.compute.sparse import Sparse, stack
 from tagwright.compute.table import mix
 from tagwright.compute.threads import in_threads
@@ -58,25 +59,25 @@ def make_solver(
     )
 
 
-def fit_centroids(features: Sparse, members: Sparse, mean: Floats, n_documents: int) -> Sparse:
+def fit_centroids(features: Packed, members: Sparse, mean: Floats, n_documents: int) -> Sparse:
     """What sets each tag's documents apart from the mean document, as a unit vector, by feature."""
-
     fit = partial(_centroids, features, members, mean, n_documents)
     return _fit_each(fit, members, len(mean), "Finding centroids")
 
 
 def fit_scorers(
-    features: Sparse,
+    features: Packed,
     labels: Sparse,
     solver: Solver,
     scores: Floats | None = None,
     costs: Floats | None = None,
 ) -> Sparse:
-    """Fit each tag to its row of `labels`: documents marked +1 or -1. Gives weights by feature.
+    """Fit each tag to its row of `labels`: documents marked +1 or -1, or 0 to leave one out.
 
-    To correct scorers that exist, give their `scores` beside the labels' values. `costs` scale
-    the solver's, by tag.
+    Gives weights by feature. To correct scorers that exist, give their `scores` beside the labels'
+    values. `costs` scale the solver's, by tag.
     """
+    labels = labels._replace(values=labels.values.astype(np.int8, copy=False))
     before = np.empty(0, np.float32) if scores is None else scores
     costs = solver.cost * (np.ones(labels.n_rows) if costs is None else costs.astype(np.float64))
     squares = np.zeros(features.n_rows, np.float32)
@@ -112,7 +113,7 @@ def _fit_each(fit: Callable[..., int], members: Sparse, n_features: int, task: s
 
 @lean_kernel
 def _centroids(
-    features: Sparse,
+    features: Packed,
     members: Sparse,
     mean: Floats,
     n_documents: int,
@@ -120,10 +121,24 @@ def _centroids(
     scratch: _Scratch,
     out: Sparse,
 ) -> int:
-    row = 0
-    while row + 1 < len(out.starts) and out.starts[row] < _ROOM:
-        free = out.columns[out.starts[row] :], out.values[out.starts[row] :]
-        size = _centroid(features, members, first + row, mean, n_documents, scratch.weights, *free)
+    row, weights = 0, scratch.weights
+    while _has_room(out, row):
+        documents = members.columns[members.starts[first + row] : members.starts[first + row + 1]]
+        for turn, document in enumerate(documents):
+            prefetch_row(features, documents[min(turn + 2, len(documents) - 1)])
+            for cell in features.cells[features.starts[document] : features.starts[document + 1]]:
+                weights[column_of(cell)] += value_of(cell)
+        columns, values = out.columns[out.starts[row] :], out.values[out.starts[row] :]
+        count = _take_out(features, documents, weights, columns, values)
+        # A tag on nearly every document is the mean document, and would be left with nothing.
+        length, removed = 1e-6, 1 - (len(documents) / (n_documents + 1)) ** 4
+        for i in range(count):
+            values[i] = max(values[i] / len(documents) - removed * mean[columns[i]], 0)
+            length += values[i] * values[i]
+        size = 0
+        for i in range(count):
+            columns[size], values[size] = columns[i], values[i] / math.sqrt(length)
+            size += values[size] > CENTROID_FLOOR
         out.starts[row + 1] = out.starts[row] + size
         row += 1
     return row
@@ -131,7 +146,7 @@ def _centroids(
 
 @lean_kernel
 def _scorers(
-    features: Sparse,
+    features: Packed,
     squares: Floats,
     labels: Sparse,
     before: Floats,
@@ -142,45 +157,27 @@ def _scorers(
     out: Sparse,
 ) -> int:
     row = 0
-    while row + 1 < len(out.starts) and out.starts[row] < _ROOM:
-        tag, free = first + row, (out.columns[out.starts[row] :], out.values[out.starts[row] :])
-        size = _solve(features, squares, labels, before, tag, costs[tag], solver, scratch, *free)
+    while _has_room(out, row):
+        tag = first + row
+        used = _solve(features, squares, labels, before, tag, costs[tag], solver, scratch)
+        columns, values = out.columns[out.starts[row] :], out.values[out.starts[row] :]
+        size = 0
+        for i in range(_take_out(features, scratch.order[:used], scratch.weights, columns, values)):
+            columns[size], values[size] = columns[i], values[i]
+            size += abs(values[i]) > solver.floors[columns[i]]
         out.starts[row + 1] = out.starts[row] + size
         row += 1
     return row
 
 
 @lean_kernel
-def _centroid(
-    features: Sparse,
-    members: Sparse,
-    tag: int,
-    mean: Floats,
-    n_documents: int,
-    weights: Floats,
-    columns: Ints,
-    values: Floats,
-) -> int:
-    documents = members.columns[members.starts[tag] : members.starts[tag + 1]]
-    for document in documents:
-        for i in range(features.starts[document], features.starts[document + 1]):
-            weights[features.columns[i]] += features.values[i]
-    count = _take_out(features, documents, weights, columns, values)
-    # A tag on nearly every document is the mean document, and would be left with nothing.
-    length, removed = 1e-6, 1 - (len(documents) / (n_documents + 1)) ** 4
-    for i in range(count):
-        values[i] = max(values[i] / len(documents) - removed * mean[columns[i]], 0)
-        length += values[i] * values[i]
-    size = 0
-    for i in range(count):
-        columns[size], values[size] = columns[i], values[i] / math.sqrt(length)
-        size += values[size] > CENTROID_FLOOR
-    return size
+def _has_room(out: Sparse, row: int) -> bool:
+    return bool(row + 1 < len(out.starts) and out.starts[row] < _ROOM)
 
 
 @lean_kernel
 def _solve(
-    features: Sparse,
+    features: Packed,
     squares: Floats,  # by document, or 0 until some tag needs it. Any thread finds the same
     labels: Sparse,
     before: Floats,
@@ -188,16 +185,18 @@ def _solve(
     cost: float,
     solver: Solver,
     scratch: _Scratch,
-    columns: Ints,
-    values: Floats,
 ) -> int:
-    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008)."""
+    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008).
+
+    It leaves the documents that moved the weights in `scratch.order`, and says how many.
+    """
     documents = labels.columns[labels.starts[tag] : labels.starts[tag + 1]]
     signs = labels.values[labels.starts[tag] : labels.starts[tag + 1]]
     weights, duals, curvatures, order = scratch
-    n_active = len(documents)
-    for i in range(n_active):
-        order[i], duals[i], curvatures[i] = i, 0, 0
+    n_active = 0
+    for i in range(len(documents)):
+        order[n_active], duals[i], curvatures[i] = i, 0, 0
+        n_active += signs[i] != 0
     diagonal, random = 0.5 / cost, mix(solver.seed, tag)
     for done in range(solver.passes):
         for i in range(1, n_active):
@@ -209,62 +208,45 @@ def _solve(
             prefetch(features.starts, documents[order[min(turn + 6, n_active - 1)]])
             prefetch_row(features, documents[order[min(turn + 2, n_active - 1)]])
             i = order[turn]
+            document = documents[i]
+            cells = features.cells[features.starts[document] : features.starts[document + 1]]
             score = before[labels.starts[tag] + i] if len(before) else INTERCEPT
-            score += _dot(features, documents[i], weights)
-            slope = signs[i] * score - 1 + diagonal * duals[i]
+            slope = signs[i] * (score + dot(cells, weights)) - 1 + diagonal * duals[i]
             if slope < 0 or duals[i] > 0:
                 if curvatures[i] == 0:
-                    if squares[documents[i]] == 0:
-                        squares[documents[i]] = _square(features, documents[i], solver.step_sizes)
-                    curvatures[i] = squares[documents[i]] + diagonal
+                    if squares[document] == 0:
+                        squares[document] = _square(cells, solver.step_sizes)
+                    curvatures[i] = squares[document] + diagonal
                 step = max(-slope / curvatures[i], -duals[i])
                 duals[i] += step
-                _add(
-                    features, documents[i], np.float32(signs[i] * step), solver.step_sizes, weights
-                )
+                _add(cells, np.float32(signs[i] * step), solver.step_sizes, weights)
             order[n_kept] = i
             n_kept += done == 0 or slope < _SETTLED_MARGIN or duals[i] > 0
         n_active = n_kept
-    touched, size = order, 0
-    for i in range(len(documents)):
-        touched[size] = documents[i]
-        size += curvatures[i] > 0
-    count = _take_out(features, touched[:size], weights, columns, values)
     size = 0
-    for i in range(count):
-        columns[size], values[size] = columns[i], values[i]
-        size += abs(values[i]) > solver.floors[columns[i]]
+    for i in range(len(documents)):
+        order[size] = documents[i]
+        size += curvatures[i] > 0
     return size
 
 
 @lean_kernel
-def _dot(features: Sparse, document: int, weights: Floats) -> np.float32:
+def _square(cells: Ints, step_sizes: Floats) -> np.float32:
     total = np.float32(0)
-    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
-        total += features.values[i] * weights[features.columns[i]]
+    for cell in cells:
+        total += value_of(cell) * value_of(cell) * step_sizes[column_of(cell)]
     return total
 
 
 @lean_kernel
-def _square(features: Sparse, document: int, step_sizes: Floats) -> np.float32:
-    total = np.float32(0)
-    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
-        total += features.values[i] * features.values[i] * step_sizes[features.columns[i]]
-    return total
-
-
-@lean_kernel
-def _add(
-    features: Sparse, document: int, factor: np.float32, step_sizes: Floats, weights: Floats
-) -> None:
-    for i in range(np.uint64(features.starts[document]), np.uint64(features.starts[document + 1])):
-        column = features.columns[i]
-        weights[column] += factor * features.values[i] * step_sizes[column]
+def _add(cells: Ints, factor: np.float32, step_sizes: Floats, weights: Floats) -> None:
+    for cell in cells:
+        weights[column_of(cell)] += factor * value_of(cell) * step_sizes[column_of(cell)]
 
 
 @lean_kernel
 def _take_out(
-    features: Sparse, documents: Ints, weights: Floats, columns: Ints, values: Floats
+    features: Packed, documents: Ints, weights: Floats, columns: Ints, values: Floats
 ) -> np.int64:
     """Move the weights of these documents' features out of the scratch, leaving it all zero."""
     room = 1
@@ -278,7 +260,8 @@ def _take_out(
         fill(weights, np.float32(0))
         return np.int64(size)
     for document in documents:
-        for column in features.columns[features.starts[document] : features.starts[document + 1]]:
+        for cell in features.cells[features.starts[document] : features.starts[document + 1]]:
+            column = column_of(cell)
             columns[size], values[size] = column, weights[column]
             size += np.uint64(weights[column] != 0)
             weights[column] = 0

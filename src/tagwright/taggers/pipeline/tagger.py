@@ -84,7 +84,9 @@ class PipelineTagger(Learner):
         expect_job(_REHEARSAL, "train", *has)
         data = cls.prepare(examples, settings, seed)
         trainer = cls.trainer(data)
-        sources = [*trainer.prepared, *[Guesses] * bool(len(examples.untagged))]
+        sources = list(trainer.prepared)
+        if len(examples.untagged):
+            sources.append(Guesses)
         columns = [column for source in sources for column in source.columns]
         built_in = cls.first_ranker(Guesses in sources).reading(columns)
         fitted, model = side_by_side(

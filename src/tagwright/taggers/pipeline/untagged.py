@@ -10,6 +10,7 @@ import numpy as np
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats
+from tagwright.compute.packed import pack
 from tagwright.compute.rows import add_products
 from tagwright.corpus import Corpus
 from tagwright.taggers.examples import Examples
@@ -48,17 +49,17 @@ def are_negatives(examples: Examples, language: str, seed: int) -> bool:
 
 def _cross_predict(corpus: Corpus, labels: Array, language: str, seed: int) -> tuple[Floats, Array]:
     """The held-out score and the label of each document but the copies."""
-    vectorizer, features = Vectorizer.fit(corpus, [], language)
+    vectorizer, packed = Vectorizer.fit(corpus, [], language)
     n_features = len(vectorizer.space)
-    rows = np.unique(find_originals(features, len(corpus), n_features))
+    rows = np.unique(find_originals(packed, len(corpus), n_features))
     rows = rows[np.argsort(labels[rows], kind="stable")]  # so that every fold has the same balance
-    features, labels, folds = features.take(rows), labels[rows], np.arange(len(rows)) % _FOLDS
+    features, labels, folds = packed.take(rows), labels[rows], np.arange(len(rows)) % _FOLDS
     scorers, documents = (np.arange(_FOLDS)[:, None] != folds).nonzero()
     signs = sparse.from_pairs(scorers, documents, (_FOLDS, len(rows)), 2.0 * labels[documents] - 1)
     ones = np.ones(n_features, np.float32)
     # Starting from the best constant, so that the weights need not make up for one.
     start = np.full(len(documents), 2 * labels.mean() - 1, np.float32)
-    weights = fit_scorers(features, signs, Solver(0.2, 6, seed, ones, 0 * ones), start)
+    weights = fit_scorers(pack(features), signs, Solver(0.2, 6, seed, ones, 0 * ones), start)
     scores = np.zeros((len(rows), _FOLDS), np.float32)
     add_products(features, weights, scores)
     return scores[np.arange(len(rows)), folds], labels

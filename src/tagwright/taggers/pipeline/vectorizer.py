@@ -1,15 +1,18 @@
 """Stage 1: from documents to words, stems and TF-IDF vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from tagwright.compute import packed
 from tagwright.compute.arrays import Ints
+from tagwright.compute.packed import Packed, pack
 from tagwright.compute.sparse import Sparse
+from tagwright.compute.threads import in_threads
 from tagwright.corpus import Corpus
-from tagwright.progress import track
 from tagwright.taggers.pipeline.background import Background
 from tagwright.text.compounds import Compounds
 from tagwright.text.features import HEADING, STEM, FeatureSpace, Occurrences, list_features
@@ -20,6 +23,7 @@ from tagwright.text.words import Words, split_words
 
 Wordings = Sequence[Sequence[str]]  # by tag: its names, the main one first
 _REACH = 1500  # words. The opening of a long text says what it is about, and the rest dilutes that
+TRAINING_BATCH = 1_000_000  # characters
 
 
 class DocumentBatch(NamedTuple):
@@ -37,9 +41,15 @@ class Tokenizer:
     compounds: Compounds | None
     reads_layout: bool
 
-    def tokenize(self, corpus: Corpus, learning: bool = False) -> tuple[Words, Ints]:
-        """The words, and the stem of each. `learning` adds new spellings to the lexicon."""
-        words = split_words(corpus.titles, as_meant(corpus) if self.reads_layout else corpus.texts)
+    def tokenize(self, corpus: Corpus) -> tuple[Words, Ints]:
+        """The words, and the stem of each."""
+        return self.stem(self.split(corpus))
+
+    def split(self, corpus: Corpus) -> Words:
+        return split_words(corpus.titles, as_meant(corpus) if self.reads_layout else corpus.texts)
+
+    def stem(self, words: Words, learning: bool = False) -> tuple[Words, Ints]:
+        """`learning` adds new spellings to the lexicon."""
         stems = self.lexicon.learn(words) if learning else self.lexicon.find(words)
         return self.compounds.split(words, stems) if self.compounds else (words, stems)
 
@@ -55,20 +65,29 @@ class Vectorizer:
     background: Background = field(default_factory=Background.none)
 
     @classmethod
-    def fit(cls, corpus: Corpus, wordings: Wordings, language: str) -> tuple[Self, Sparse]:
+    def fit(cls, corpus: Corpus, wordings: Wordings, language: str) -> tuple[Self, Packed]:
         """The features have a row for each document, and then one for each tag's names."""
         acronyms = find_acronyms([name for own in wordings for name in own])
-        lexicon, batches = Lexicon(choose_languages(corpus, language)), corpus.batches()
+        lexicon, batches = (
+            Lexicon(choose_languages(corpus, language)),
+            corpus.batches(TRAINING_BATCH),
+        )
         lexicon.acronyms, names = acronyms, _name_words(wordings)
         name_stems = lexicon.learn(names)
         tokenizer = Tokenizer(lexicon, Compounds.of(main_names(wordings), lexicon), True)
+        words = in_threads(
+            lambda rows: tokenizer.split(corpus.take(rows)), batches, "Reading words"
+        )
+        found = (list_features(*tokenizer.stem(own, learning=True), _REACH) for own in words)
+        space = FeatureSpace.fit(found, list_features(names, name_stems, _REACH))
+        self = cls(tokenizer.sorted(), _REACH, space, Background.of(corpus, lexicon))
 
-        def occurrences() -> Iterator[Occurrences]:
-            for rows in track("Reading words", batches, len(batches)):
-                yield list_features(*tokenizer.tokenize(corpus.take(rows), learning=True), _REACH)
+        def weigh(rows: slice) -> Packed:
+            return pack(self.vectorize(corpus.take(rows)).features)
 
-        space, features = FeatureSpace.fit(occurrences(), list_features(names, name_stems, _REACH))
-        return cls(tokenizer.sorted(), _REACH, space, Background.of(corpus, lexicon)), features
+        # The texts are read again, since keeping their features meanwhile would double the memory.
+        parts = in_threads(weigh, batches, "Weighing features")
+        return self, packed.stack(chain(parts, [pack(self.vectorize_names(wordings))]))
 
     @property
     def lexicon(self) -> Lexicon:

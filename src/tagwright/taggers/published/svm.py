@@ -7,6 +7,7 @@ import numpy as np
 
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Floats, expect
+from tagwright.compute.packed import pack
 from tagwright.compute.rows import add_products
 from tagwright.compute.sparse import Sparse
 from tagwright.compute.threads import slices
@@ -38,7 +39,11 @@ class Svm(Method):
         cls, bags: Sparse, truth: Sparse, numbering: Numbering, settings: SvmSettings, seed: int
     ) -> Self:
         idf, n_tags = inverse_frequencies(bags, numbering.n_words), numbering.n_tags
-        features, members, ones = tf_idf(bags, idf), truth.transposed(n_tags), np.ones_like(idf)
+        features, members, ones = (
+            pack(tf_idf(bags, idf)),
+            truth.transposed(n_tags),
+            np.ones_like(idf),
+        )
         solver = Solver(settings.cost, settings.passes, seed, ones, _LEAST_WEIGHT * ones)
         by_tag = []
         for tags in slices(n_tags, 1 + _TARGETS_AT_ONCE // bags.n_rows):

@@ -123,11 +123,11 @@ def embedder_for(data: TrainingData) -> Embedder:
 def _choose_encoder(data: TrainingData) -> str:
     corpus, names = data.examples.corpus, [own[0] for own in data.wordings]
     sample = corpus.take(np.arange(0, len(corpus), 1 + len(corpus) // 500))
-    text = " ".join(sample.titles + sample.texts or names)
+    text = " ".join([*sample.titles, *sample.texts] or names)
     plain = len(text.encode("ascii", "ignore")) >= 0.99 * len(text)
     if not plain or data.vectorizer.lexicon.languages not in ([], ["english"]):
         return "multilingual"
-    read = sum(min(len(text), MOST_WINDOWS * WINDOW_BYTES) for text in corpus.titles + corpus.texts)
+    read = corpus.lengths.clip(max=MOST_WINDOWS * WINDOW_BYTES).sum()
     work = read + _TEXT_OVERHEAD * (len(corpus) + len(names))
     if data.examples.groups.leeway and len(corpus) >= _FEWEST_FOR_MPNET and work <= _MOST_FOR_MPNET:
         return "english-mpnet"

@@ -17,7 +17,7 @@ from tagwright.compute.threads import in_threads
 from tagwright.corpus import Corpus
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
 from tagwright.taggers.pipeline.evidence.source import Columns, Context, EvidenceSource, Explained
-from tagwright.taggers.pipeline.vectorizer import DocumentBatch
+from tagwright.taggers.pipeline.vectorizer import TRAINING_BATCH, DocumentBatch
 from tagwright.text.characters import code_points
 from tagwright.text.words import join_fields
 
@@ -42,7 +42,9 @@ class Form(EvidenceSource):
     @classmethod
     def prepare(cls, data: TrainingData) -> Ints:
         corpus = data.examples.corpus
-        parts = in_threads(lambda rows: _states_of(corpus.take(rows)), corpus.batches())
+        parts = in_threads(
+            lambda rows: _states_of(corpus.take(rows)), corpus.batches(TRAINING_BATCH)
+        )
         return np.concatenate([np.empty((0, 3), np.uint32), *parts])
 
     @classmethod

@@ -84,7 +84,8 @@ class LatentSemantics(EvidenceSource):
         space = data.vectorizer.space
         common = np.flatnonzero(data.frequencies[0] >= _FEWEST_WITH_STEM)
         features = common[space.blocks(common) == STEM][:_MOST_STEMS]
-        return _Stems(features, data.features.to_scipy(len(space))[:, features])
+        parts = (part.to_scipy(len(space))[:, features] for part in data.features.parts())
+        return _Stems(features, sparse.stack(map(sparse.from_scipy, parts)).to_scipy(len(features)))
 
     @classmethod
     def fit(cls, data: TrainingData, rows: Ints, prepared: _Stems) -> Self:
@@ -169,7 +170,7 @@ def _whiten(sums: Floats, mean: Floats, whitening: Floats, vectors: Floats) -> N
         if length > 0:
             for i in range(len(own)):
                 _add(own[i] / length - mean[i], whitening[i], vector)
-            length = math.sqrt(dot(vector, vector)) + np.float32(1e-6)
+            length = math.sqrt(dot(vector, vector)) + 1e-6
             for i in range(len(own)):
                 vector[i] /= length
 

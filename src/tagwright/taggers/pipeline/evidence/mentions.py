@@ -1,6 +1,7 @@
 """A tag's name or synonym in the text, and how often that has meant the tag."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -15,7 +16,7 @@ from tagwright.compute.threads import in_threads
 from tagwright.taggers.pipeline.candidates import ProposedTags
 from tagwright.taggers.pipeline.data import TagChange, TrainingData
 from tagwright.taggers.pipeline.evidence.source import Columns, Context, EvidenceSource, Explained
-from tagwright.taggers.pipeline.vectorizer import DocumentBatch
+from tagwright.taggers.pipeline.vectorizer import TRAINING_BATCH, DocumentBatch
 from tagwright.taggers.tagset import TagSet
 from tagwright.text.compounds import is_part
 from tagwright.text.phrases import MentionSpans, Phrases
@@ -59,6 +60,13 @@ class Tallies(NamedTuple):
         return found.where(heading + self.tallies["body"] > 0)
 
 
+class _Prepared(NamedTuple):
+    phrases: Phrases
+    neighbours: Sparse
+    # Some rows of the examples, how many tags each mentions, and the `_outcomes` of those.
+    batches: list[tuple[slice, Ints, Ints]]
+
+
 @dataclass(frozen=True, eq=False)
 class Mentions(EvidenceSource):
     name = "mentions"
@@ -81,21 +89,25 @@ class Mentions(EvidenceSource):
     meant: Floats  # those of them that have the tag
 
     @classmethod
-    def prepare(cls, data: TrainingData) -> tuple[Phrases, Sparse, Sparse]:
-        phrases, corpus = Phrases.of(data.wordings, data.vectorizer.lexicon), data.examples.corpus
+    def prepare(cls, data: TrainingData) -> _Prepared:
+        phrases, examples = Phrases.of(data.wordings, data.vectorizer.lexicon), data.examples
 
-        def find(rows: slice) -> Sparse:
-            words, stems = data.vectorizer.tokenizer.tokenize(corpus.take(rows))
-            return _tally(phrases, words, stems).whole_words()
+        def find(rows: slice) -> tuple[slice, Ints, Ints]:
+            words, stems = data.vectorizer.tokenizer.tokenize(examples.corpus.take(rows))
+            found = _tally(phrases, words, stems).whole_words()
+            return rows, found.lengths, _outcomes(found, examples.truth.take(rows))
 
-        found = sparse.stack(in_threads(find, corpus.batches(), "Finding names"))
-        return phrases, _neighbours(data.examples.tags), found
+        batches = in_threads(find, examples.corpus.batches(TRAINING_BATCH), "Finding names")
+        return _Prepared(phrases, _neighbours(examples.tags), list(batches))
 
     @classmethod
-    def fit(cls, data: TrainingData, rows: Ints, prepared: tuple[Phrases, Sparse, Sparse]) -> Self:
-        (phrases, neighbours, found), truth = prepared, data.examples.truth.take(rows)
-        counts = truth.column_sums(data.n_tags), *_count(found.take(rows), truth, data.n_tags)
-        return cls(phrases, neighbours, _PRIORITY_PER_REPEAT, len(rows), *counts)
+    def fit(cls, data: TrainingData, rows: Ints, prepared: _Prepared) -> Self:
+        (phrases, neighbours, batches), included = prepared, np.zeros(len(data.examples), bool)
+        included[rows] = True
+        outcomes = (own[included[batch].repeat(lengths)] for batch, lengths, own in batches)
+        uses = data.examples.truth.take(rows).column_sums(data.n_tags)
+        counts = _count(outcomes, data.n_tags)
+        return cls(phrases, neighbours, _PRIORITY_PER_REPEAT, len(rows), uses, *counts)
 
     def observe(self, batch: DocumentBatch) -> Tallies:
         return _tally(self.phrases, batch.words, batch.stems)
@@ -141,7 +153,7 @@ class Mentions(EvidenceSource):
         return observed.spans
 
     def learn(self, batch: DocumentBatch, observed: Tallies, truth: Sparse, settings: Any) -> Self:
-        mentioned, meant = _count(observed.whole_words(), truth, len(self.uses))
+        mentioned, meant = _count([_outcomes(observed.whole_words(), truth)], len(self.uses))
         return replace(
             self,
             documents=self.documents + truth.n_rows,
@@ -152,7 +164,7 @@ class Mentions(EvidenceSource):
 
     def learn_rejections(self, batch: DocumentBatch, wrong: Sparse) -> Self:
         """Each mention of a rejected tag is one that did not mean it."""
-        _, rejected = _count(self.observe(batch).whole_words(), wrong, len(self.uses))
+        _, rejected = _count([_outcomes(self.observe(batch).whole_words(), wrong)], len(self.uses))
         return replace(self, mentioned=self.mentioned + rejected)
 
     def with_tags(self, change: TagChange) -> Self:
@@ -253,14 +265,21 @@ def _raise(
             log_odds[i] = _LOG_ODDS_PER_PRECISION * records[tag, int(tally.heading > 0), 0]
 
 
-def _count(firsts: Sparse, truth: Sparse, n_tags: int) -> tuple[Floats, Floats]:
-    found, right = (one.row_numbers() * np.int64(n_tags) + one.columns for one in (firsts, truth))
-    cells = 2 * firsts.columns.astype(np.int64) + (firsts.values > 0)
-    mentioned, meant = (
-        np.bincount(own, minlength=2 * n_tags).reshape(n_tags, 2).astype(np.float32)
-        for own in (cells, cells[np.isin(found, right, assume_unique=True)])
+def _outcomes(firsts: Sparse, truth: Sparse) -> Ints:
+    """For each mentioned tag, its cell in a table of [tag, in_heading, whether it is right]."""
+    found, right = (
+        one.row_numbers().astype(np.int64) << 32 | one.columns for one in (firsts, truth)
     )
-    return mentioned, meant
+    cells = 4 * firsts.columns + np.isin(found, right, assume_unique=True)
+    return np.asarray(cells + 2 * (firsts.values > 0), np.uint32)
+
+
+def _count(outcomes: Iterable[Ints], n_tags: int) -> tuple[Floats, Floats]:
+    """[tag, in_heading]: the documents that mention it, and those of them that have it."""
+    counts = np.zeros((n_tags, 2, 2), np.float32)
+    for cells in outcomes:
+        np.add.at(counts.reshape(-1), cells, np.float32(1))
+    return counts.sum(axis=2), counts[:, :, 1].copy()
 
 
 @lean_kernel
