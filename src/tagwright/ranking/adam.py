@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagwright.compute.arrays import Floats
+from tagwright.compute.arrays import Floats, Ints
 
 
 class Adam:
@@ -12,12 +12,14 @@ class Adam:
         self.first_moment = np.zeros_like(like)
         self.second_moment = np.zeros_like(like[:, :1] if by_row else like)
 
-    def direction(self, gradient: Floats) -> Floats:
-        """What to subtract from the coefficients, times the learning rate."""
+    def direction(self, gradient: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """What to subtract from these rows of the coefficients, times the learning rate."""
         self.steps += 1
         squares = gradient * gradient
         squares = squares.mean(axis=1, keepdims=True) if self.by_row else squares
-        self.first_moment += 0.1 * (gradient - self.first_moment)
-        self.second_moment += (1 - self.decay) * (squares - self.second_moment)
-        size = np.sqrt(self.second_moment / (1 - self.decay**self.steps)) + 1e-6
-        return np.asarray(self.first_moment / (size * (1 - 0.9**self.steps)))
+        first, second = self.first_moment[rows], self.second_moment[rows]
+        first += 0.1 * (gradient - first)
+        second += (1 - self.decay) * (squares - second)
+        self.first_moment[rows], self.second_moment[rows] = first, second
+        size = np.sqrt(second / (1 - self.decay**self.steps)) + 1e-6
+        return np.asarray(first / (size * (1 - 0.9**self.steps)))

@@ -14,7 +14,9 @@ from tagwright.taggers.pipeline.tagger import PipelineTagger
 
 
 class DeepSettings(PipelineSettings, frozen=True, kw_only=True):
-    candidates: Annotated[int, Meta(ge=1, le=1000)] = 32
+    # Beside the encoder, more of both cost no time, and a large vocabulary gains from them.
+    prune: Annotated[float, Meta(ge=0, le=1)] = 0.025
+    candidates: Annotated[int, Meta(ge=1, le=1000)] = 48
     encoder: str = "auto"  # or any name that `load_encoder` takes
     finetune: bool = False
     minutes: Annotated[float, Meta(gt=0)] = 15  # of fine-tuning, at most
