@@ -14,7 +14,8 @@ from tagwright.taggers.pipeline.tagger import PipelineTagger
 
 
 class DeepSettings(PipelineSettings, frozen=True, kw_only=True):
-    # Beside the encoder, more of both cost no time, and a large vocabulary gains from them.
+    # Beside the encoder, more of these cost no time, and a large vocabulary gains from them.
+    passes: Annotated[int, Meta(ge=1, le=1000)] = 4
     prune: Annotated[float, Meta(ge=0, le=1)] = 0.025
     candidates: Annotated[int, Meta(ge=1, le=1000)] = 48
     encoder: str = "auto"  # or any name that `load_encoder` takes

@@ -1,5 +1,7 @@
 """Fitting the linear model to any part of a corpus, whose hard negatives are found once."""
 
+import math
+
 import numpy as np
 
 from tagwright.compute import sparse
@@ -13,6 +15,7 @@ from tagwright.text.features import name_weight
 
 _RANDOM_NEGATIVES = 4
 _FIRST_ROUND_PASSES = 2
+_NEAR_AT_FIRST, _NEAR_AT_LAST = 2 / 3, 1 / 3  # negatives near a centroid, for each hard one
 _NEGLIGIBLE = 0.02  # of a tag's examples: a scorer that missed fewer is not worth fitting again
 
 
@@ -58,15 +61,18 @@ class LinearTrainer:
         """Those near a tag's centroid, and then those that a first round of scorers gets wrong."""
         features, n_tags = self.data.features, self.data.n_tags
         count = self.data.settings.negatives + round(self.data.examples.tags_per_document)
-        found = [nearest_tags(features, self.centroids, n_tags, count)]
-        if n_tags > count:
-            random, shape = np.random.default_rng(self.data.seed), (truth.n_rows, _RANDOM_NEGATIVES)
-            found.append(random.integers(n_tags, size=shape, dtype=np.int32))
-            quick = self.solver._replace(passes=_FIRST_ROUND_PASSES)
-            weights = fit_scorers(features, label_documents(truth, found, n_tags), quick)
-            found.append(nearest_tags(features, weights, n_tags, count))
-            del weights  # which makes room for the labels
-        return label_documents(truth, found, n_tags)
+        if n_tags <= count:
+            every_tag = np.tile(np.arange(n_tags, dtype=np.int32), (truth.n_rows, 1))
+            return label_documents(truth, [every_tag], n_tags)
+        near = nearest_tags(features, self.centroids, n_tags, math.ceil(_NEAR_AT_FIRST * count))
+        random, shape = np.random.default_rng(self.data.seed), (truth.n_rows, _RANDOM_NEGATIVES)
+        drawn = random.integers(n_tags, size=shape, dtype=np.int32)
+        quick = self.solver._replace(passes=_FIRST_ROUND_PASSES)
+        weights = fit_scorers(features, label_documents(truth, [near, drawn], n_tags), quick)
+        near = near[:, : math.ceil(_NEAR_AT_LAST * count)].copy()
+        hard = nearest_tags(features, weights, n_tags, count)
+        del weights  # which makes room for the labels
+        return label_documents(truth, [near, drawn, hard], n_tags)
 
     def _fit_scorers(self, labels: Sparse, is_whole: bool) -> Sparse:
         """In a very large corpus few scorers miss the held-out documents, so most are kept."""
