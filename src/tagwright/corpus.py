@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -131,9 +132,11 @@ class Corpus:
         return np.asarray(titles, np.int64) + texts
 
     def spooled(self, spool: Spool) -> Self:
-        """With the ids, titles and texts in the spool."""
+        """With the ids, titles and texts in the spool, and one copy of each tag and user."""
         ids, titles, texts = map(spool.keep, (self.ids, self.titles, self.texts))
-        return replace(self, ids=ids, titles=titles, texts=texts)
+        tags: list[Sequence[str]] = [tuple(map(sys.intern, own)) for own in self.tags]
+        users = [user and sys.intern(user) for user in self.users]
+        return replace(self, ids=ids, titles=titles, texts=texts, tags=tags, users=users)
 
     def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:
         """The documents at these positions, in this order."""

@@ -28,6 +28,11 @@ def lean_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, makes_arrays=False))
 
 
+def plain(compiled: Function) -> Function:
+    """A kernel's own Python, in which NumPy can do to whole arrays what it does to one value."""
+    return cast(Function, cast(Kernel, compiled).function)
+
+
 @contextmanager
 def uncompiled() -> Iterator[Calls]:
     """Run kernels as plain Python, which for one short text is quicker than importing Numba.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
-from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.kernel import lean_kernel, plain
 from tagwright.compute.primitives import prefetch
 from tagwright.compute.sparse import Sparse, offsets
 from tagwright.compute.threads import slices
@@ -19,8 +19,7 @@ MOST_COLUMNS = 1 << 24
 _VALUE_BITS, _VALUE_MASK = np.uint32(8), np.uint32(255)
 # The byte is a run of a float32's bits: the last four of its exponent, and four of its mantissa.
 _DROPPED_BITS, _LEAST = np.uint32(19), np.float32(2.0**-15).view(np.uint32)
-_VALUES = ((np.arange(256, dtype=np.uint32) << _DROPPED_BITS) + _LEAST).view(np.float32)
-_PER_CACHE_LINE, _FOUR = 16, np.uint64(4)
+_PER_CACHE_LINE = 16
 _MOST_PREFETCHED = 256  # further along a row, the processor sees the pattern itself
 _ROWS_AT_ONCE = 20_000  # of which a copy is no burden
 
@@ -45,7 +44,7 @@ class Packed(NamedTuple):
             starts = offsets(lengths)
             shifts = np.repeat(self.starts[rows] - starts[:-1], lengths)
             cells = self.cells[shifts + np.arange(starts[-1])]
-        return Sparse(starts, cells >> _VALUE_BITS, _VALUES.take(cells.astype(np.uint8)))
+        return Sparse(starts, plain(column_of)(cells), plain(value_of)(cells))
 
     def parts(self, start: int = 0, stop: int | None = None) -> Iterator[Sparse]:
         """These rows, some thousands at a time."""
@@ -64,13 +63,14 @@ def pack(matrix: Sparse) -> Packed:
     return Packed(matrix.starts, cells)
 
 
-def stack(parts: Iterable[Packed]) -> Packed:
-    """It holds one part at a time. A buffer grows in place, where an array would be copied."""
-    cells, lengths = bytearray(), [np.empty(0, np.int64)]
+def stack(parts: Iterable[Packed], most: int) -> Packed:
+    """For up to `most` cells, holding one part at a time. Room left over takes no memory."""
+    cells, lengths, end = np.empty(most, np.uint32), [np.empty(0, np.int64)], 0
     for part in parts:
-        cells += part.cells.data
+        start, end = end, end + len(part.cells)
+        cells[start:end] = part.cells
         lengths.append(np.diff(part.starts))
-    return Packed(offsets(np.concatenate(lengths)), np.frombuffer(cells, np.uint32))
+    return Packed(offsets(np.concatenate(lengths)), cells[:end])
 
 
 @lean_kernel
@@ -80,7 +80,7 @@ def column_of(cell: Any) -> Any:
 
 @lean_kernel
 def value_of(cell: Any) -> Any:
-    return _VALUES[cell & _VALUE_MASK]
+    return np.uint32(((cell & _VALUE_MASK) << _DROPPED_BITS) + _LEAST).view(np.float32)
 
 
 @lean_kernel
@@ -93,21 +93,7 @@ def prefetch_row(matrix: Packed, row: int) -> None:
 
 @lean_kernel
 def dot(cells: Ints, vector: Floats) -> np.float32:
-    """In four sums, so that no addition waits for the one before."""
-    first = second = third = fourth = np.float32(0)
-    at, size = np.uint64(0), np.uint64(len(cells))
-    while at + _FOUR <= size:
-        first += _term(cells[at], vector)
-        second += _term(cells[at + np.uint64(1)], vector)
-        third += _term(cells[at + np.uint64(2)], vector)
-        fourth += _term(cells[at + np.uint64(3)], vector)
-        at += _FOUR
-    while at < size:
-        first += _term(cells[at], vector)
-        at += np.uint64(1)
-    return (first + second) + (third + fourth)
-
-
-@lean_kernel
-def _term(cell: Any, vector: Floats) -> Any:
-    return value_of(cell) * vector[column_of(cell)]
+    total = np.float32(0)
+    for i in range(np.uint64(len(cells))):
+        total += value_of(cells[i]) * vector[column_of(cells[i])]
+    return total

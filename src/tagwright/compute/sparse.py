@@ -44,7 +44,10 @@ class Sparse(NamedTuple):
 
     def where(self, kept: Ints) -> "Sparse":
         """The same rows with only the values that `kept` marks."""
-        starts = offsets(kept)[self.starts]
+        before = np.zeros(len(kept) + 1, np.int32 if len(kept) < 2**31 else np.int64)
+        before[1:] = kept
+        starts = before.cumsum(out=before)[self.starts].astype(np.int64)
+        del before
         return Sparse(starts, self.columns[kept], self.values[kept])
 
     def column_sums(self, n_columns: int) -> Floats:
@@ -134,9 +137,11 @@ def from_scipy(matrix: Any) -> Sparse:
 
 
 def stack(parts: Iterable[Sparse]) -> Sparse:
-    parts = [empty(0), *parts]
-    return Sparse(
-        offsets(np.concatenate([part.lengths for part in parts])),
-        np.concatenate([part.columns for part in parts]),
-        np.concatenate([part.values for part in parts]),
-    )
+    """It holds one part at a time. A buffer grows in place, where an array would be copied."""
+    lengths, columns, values = [np.empty(0, np.int64)], bytearray(), bytearray()
+    for part in parts:
+        lengths.append(part.lengths)
+        columns += np.ascontiguousarray(part.columns, np.uint32).data
+        values += np.ascontiguousarray(part.values, np.float32).data
+    starts = offsets(np.concatenate(lengths))
+    return Sparse(starts, np.frombuffer(columns, np.uint32), np.frombuffer(values, np.float32))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tagwright.compute.arrays import Ints, Keys, expect
-from tagwright.compute.kernel import lean_kernel
+from tagwright.compute.kernel import lean_kernel, plain
 from tagwright.compute.primitives import SCRATCH, index_scratch, prefetch
 
 
@@ -64,7 +64,7 @@ class KeyTable:
 def _slots(keys: Keys, size: int) -> Ints:
     """The table of distinct keys, made by sorting so that opening a model needs no compiler."""
     slots, steps = np.full(size, -1, np.int32), np.arange(len(keys))
-    homes = _home.__wrapped__(slots, keys).view(np.int64)  # type: ignore[attr-defined]
+    homes = plain(_home)(slots, keys).view(np.int64)
     ordered = np.sort(homes << 32 | steps)
     # Each key goes to its home, or else just after the key before it.
     places, numbers = (

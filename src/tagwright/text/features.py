@@ -64,8 +64,8 @@ class FeatureSpace:
     block_weights: Floats
 
     @classmethod
-    def fit(cls, batches: Iterable[Occurrences], names: Occurrences) -> Self:
-        """Learn the features of a corpus. All those of the tags' names are kept."""
+    def fit(cls, batches: Iterable[Occurrences], names: Occurrences) -> tuple[Self, int]:
+        """The features of a corpus, with all those of the tags' names, and how often any occur."""
         tally = _Tally()
         for batch in batches:
             tally.add(batch)
@@ -77,7 +77,8 @@ class FeatureSpace:
         kept = np.flatnonzero(_are_useful(keys, in_texts, in_all, n_texts))
         idf, unseen_idf = _idf(in_texts[kept], n_texts, in_all[kept], tally.n_documents)
         order = _sorting(keys[kept], idf)[:_MOST_FEATURES]
-        return cls(KeyTable(keys[kept[order]]), idf[order], unseen_idf, BLOCK_WEIGHTS)
+        space = cls(KeyTable(keys[kept[order]]), idf[order], unseen_idf, BLOCK_WEIGHTS)
+        return space, tally.n_occurrences
 
     def __len__(self) -> int:
         return len(self.idf)
@@ -134,7 +135,7 @@ class _Tally:
 
     def __init__(self) -> None:
         self.seen, self.n_documents, self._most = KeyTable(), 0, _MOST_TALLIED
-        self._counts = np.zeros((0, 2), np.int32)
+        self.n_occurrences, self._counts = 0, np.zeros((0, 2), np.int32)
 
     @property
     def frequency(self) -> Ints:
@@ -146,6 +147,7 @@ class _Tally:
             self._counts = padded(self._counts, 2 * len(self.seen))
         _count_documents(batch.starts, numbers, self.n_documents, self._counts)
         self.n_documents += len(batch.starts) - 1
+        self.n_occurrences += len(numbers)
 
     def thin_out(self) -> None:
         """To bound the memory, forget the features that are too rare so far."""

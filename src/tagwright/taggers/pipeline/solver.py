@@ -15,7 +15,6 @@ from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.packed import Packed, column_of, dot, prefetch_row, value_of
 from tagwright.compute.primitives import prefetch
-from tagwright.compute.rows import fill
 from tagwright.compute.sparse import Sparse, stack
 from tagwright.compute.table import mix
 from tagwright.compute.threads import in_threads
@@ -205,8 +204,8 @@ def _solve(
             order[i], order[other] = order[other], order[i]
         n_kept = 0
         for turn in range(n_active):
-            prefetch(features.starts, documents[order[min(turn + 6, n_active - 1)]])
-            prefetch_row(features, documents[order[min(turn + 2, n_active - 1)]])
+            prefetch(features.starts, documents[order[min(turn + 8, n_active - 1)]])
+            prefetch_row(features, documents[order[min(turn + 3, n_active - 1)]])
             i = order[turn]
             document = documents[i]
             cells = features.cells[features.starts[document] : features.starts[document + 1]]
@@ -253,11 +252,11 @@ def _take_out(
     for document in documents:
         room += features.starts[document + 1] - features.starts[document]
     size = np.uint64(0)
-    if room > len(weights):  # then one sweep over all the features is less work
+    if 4 * room > len(weights):  # then one sweep over all the features is less work
         for column in range(len(weights)):
             columns[size], values[size] = column, weights[column]
             size += np.uint64(weights[column] != 0)
-        fill(weights, np.float32(0))
+            weights[column] = 0
         return np.int64(size)
     for document in documents:
         for cell in features.cells[features.starts[document] : features.starts[document + 1]]:

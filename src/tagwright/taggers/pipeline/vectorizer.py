@@ -79,7 +79,7 @@ class Vectorizer:
             lambda rows: tokenizer.split(corpus.take(rows)), batches, "Reading words"
         )
         found = (list_features(*tokenizer.stem(own, learning=True), _REACH) for own in words)
-        space = FeatureSpace.fit(found, list_features(names, name_stems, _REACH))
+        space, size = FeatureSpace.fit(found, list_features(names, name_stems, _REACH))
         self = cls(tokenizer.sorted(), _REACH, space, Background.of(corpus, lexicon))
 
         def weigh(rows: slice) -> Packed:
@@ -87,7 +87,7 @@ class Vectorizer:
 
         # The texts are read again, since keeping their features meanwhile would double the memory.
         parts = in_threads(weigh, batches, "Weighing features")
-        return self, packed.stack(chain(parts, [pack(self.vectorize_names(wordings))]))
+        return self, packed.stack(chain(parts, [pack(self.vectorize_names(wordings))]), size)
 
     @property
     def lexicon(self) -> Lexicon:
