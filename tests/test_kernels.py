@@ -8,6 +8,7 @@ import scipy.sparse
 
 from tagwright.compute import sparse
 from tagwright.compute.kernel import uncompiled
+from tagwright.compute.packed import pack
 from tagwright.compute.rows import add_products, pick_best
 from tagwright.compute.table import KeyTable
 
@@ -45,3 +46,15 @@ def test_the_best_scores_come_in_order_and_ties_go_to_the_earlier(length):
 def test_a_table_finds_its_keys_and_no_others(size):
     keys = np.random.default_rng(0).integers(2**64, size=size + 1500, dtype=np.uint64)
     assert KeyTable(keys[:size]).find(keys).tolist() == [*range(size), *[-1] * 1500]
+
+
+def test_packed_rows_keep_their_columns_and_their_values_to_three_percent():
+    random = np.random.default_rng(0)
+    columns = np.r_[0, 2**24 - 1, random.integers(2**24, size=998)].astype(np.uint32)
+    values = np.exp(random.uniform(-10, 0.6, 1000)).astype(np.float32)
+    matrix = sparse.Sparse(np.array([0, 0, 400, 401, 1000]), columns, values)
+    for rows in slice(1, 4), np.array([3, 0, 1]):
+        found, wanted = pack(matrix).take(rows), matrix.take(rows)
+        assert found.starts.tolist() == wanted.starts.tolist()
+        assert found.columns.tolist() == wanted.columns.tolist()
+        assert found.values == pytest.approx(wanted.values, rel=0.031)
