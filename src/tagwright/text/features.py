@@ -27,7 +27,8 @@ _IDF_BITS, _HIGHEST_BIT = 5, np.uint64(1 << 63)
 _NARROW_MASK = np.array(BLOCK_MASK, np.uint8)  # which NumPy need not convert at each use
 _NAMES_ALONE = 200
 _MOST_FEATURES = MOST_COLUMNS * 3 // 4  # which leaves room for what is learned later
-_MOST_TALLIED, _TEXTS_PER_USE = 10_000_000, 300_000
+_MOST_TALLIED = 10_000_000
+_TEXTS_PER_STEM, _TEXTS_PER_OTHER = 750_000, 150_000  # for so many, one more must have a feature
 _BOILERPLATE, _PRIOR_LACKING = 0.25, 2  # the share of texts, and so many more, that lack it
 _SPACE = ord(" ")
 _DAMPED = sublinear(np.arange(32, dtype=np.float32).clip(1))  # by count, to save the logarithm
@@ -161,10 +162,11 @@ class _Tally:
 def _are_useful(keys: Keys, in_texts: Ints, in_all: Ints, n_texts: int) -> Ints:
     """A pair or a gram met once says little, and those are most of all features.
 
-    The larger the corpus, the more often one is met by chance.
+    The larger the corpus, the more often any feature is met by chance.
     """
     is_stem = keys.astype(np.uint8) & _NARROW_MASK == STEM
-    return np.asarray(is_stem | (in_all >= 2 + n_texts // _TEXTS_PER_USE) | (in_all > in_texts))
+    least = np.where(is_stem, 1 + n_texts // _TEXTS_PER_STEM, 2 + n_texts // _TEXTS_PER_OTHER)
+    return np.asarray((in_all >= least) | (in_all > in_texts))
 
 
 def name_weight(n_texts: int, n_names: int) -> float:

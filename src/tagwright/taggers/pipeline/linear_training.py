@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tagwright.compute import sparse
-from tagwright.compute.arrays import Floats, Ints, rounded
+from tagwright.compute.arrays import Array, Floats, Ints, rounded
 from tagwright.compute.sparse import Sparse
 from tagwright.taggers.pipeline.data import TrainingData
 from tagwright.taggers.pipeline.linear import LinearModel, Matrices, name_matrix, publishable
@@ -26,10 +26,8 @@ class LinearTrainer:
         # The floor rises slowly with the corpus, or the cost of scoring a document would.
         floor = data.settings.prune * (features.n_rows / 10_000) ** 0.22
         self.solver = make_solver(self.squares, space.idf, floor, data.settings, data.seed)
-        truth = data.examples.truth_with_names()
-        self.members = truth.transposed(data.n_tags)
-        self.centroids = fit_centroids(features, self.members, self.mean, features.n_rows)
-        self.labels = self._with_hard_negatives(truth)
+        self.centroids = self._fit_centroids(np.ones(features.n_rows, bool))
+        self.labels = self._with_hard_negatives(data.examples.truth_with_names())
         self.names = name_matrix(data.wordings, data.vectorizer)
         # The last scorers that were fitted to a part, and each one's negatives and positives.
         self._partial: tuple[Sparse, Ints] | None = None
@@ -41,13 +39,10 @@ class LinearTrainer:
             included = np.arange(data.features.n_rows) >= len(data.examples)
             included[rows] = True
             labels = labels._replace(values=labels.values * included[labels.columns])
-            members = self.members.where(included[self.members.columns])
-            centroids = fit_centroids(data.features, members, self.mean, len(rows) + data.n_tags)
+            centroids = self._fit_centroids(included)
         uses = data.examples.truth.take(rows).column_sums(data.n_tags)
-        weights, centroids = (
-            publishable(matrix, uses, data.vectorizer.space)
-            for matrix in (self._fit_scorers(labels, is_whole), centroids)
-        )
+        weights = self._fit_scorers(labels, uses, is_whole)
+        centroids = publishable(centroids, uses, data.vectorizer.space)
         return LinearModel(
             Matrices(weights, sparse.empty(0), centroids, self.names),
             documents=len(rows),
@@ -56,6 +51,11 @@ class LinearTrainer:
             mean=rounded(self.mean, 2),
             squares=rounded(self.squares, 2),
         )
+
+    def _fit_centroids(self, included: Array) -> Sparse:
+        members = self.data.examples.truth_with_names().transposed(self.data.n_tags)
+        members = members.where(included[members.columns])
+        return fit_centroids(self.data.features, members, self.mean, int(included.sum()))
 
     def _with_hard_negatives(self, truth: Sparse) -> Sparse:
         """Those near a tag's centroid, and then those that a first round of scorers gets wrong."""
@@ -74,7 +74,7 @@ class LinearTrainer:
         del weights  # which makes room for the labels
         return label_documents(truth, [near, drawn, hard], n_tags)
 
-    def _fit_scorers(self, labels: Sparse, is_whole: bool) -> Sparse:
+    def _fit_scorers(self, labels: Sparse, uses: Floats, is_whole: bool) -> Sparse:
         """In a very large corpus few scorers miss the held-out documents, so most are kept."""
         counts, kept = _count_signs(labels), None
         if is_whole and self._partial:
@@ -84,6 +84,7 @@ class LinearTrainer:
                 labels = labels._replace(values=labels.values * stale.repeat(labels.lengths))
         self._partial = None
         weights = fit_scorers(self.data.features, labels, self.solver)
+        weights = publishable(weights, uses, self.data.vectorizer.space)
         if not is_whole:
             self._partial = weights, counts
         return sparse.add(kept, weights, len(counts)) if kept else weights

@@ -68,16 +68,16 @@ class Vectorizer:
     def fit(cls, corpus: Corpus, wordings: Wordings, language: str) -> tuple[Self, Packed]:
         """The features have a row for each document, and then one for each tag's names."""
         acronyms = find_acronyms([name for own in wordings for name in own])
-        lexicon, batches = (
-            Lexicon(choose_languages(corpus, language)),
-            corpus.batches(TRAINING_BATCH),
-        )
+        lexicon = Lexicon(choose_languages(corpus, language))
         lexicon.acronyms, names = acronyms, _name_words(wordings)
         name_stems = lexicon.learn(names)
         tokenizer = Tokenizer(lexicon, Compounds.of(main_names(wordings), lexicon), True)
-        words = in_threads(
-            lambda rows: tokenizer.split(corpus.take(rows)), batches, "Reading words"
-        )
+        batches = corpus.batches(TRAINING_BATCH)
+
+        def split(rows: slice) -> Words:
+            return tokenizer.split(corpus.take(rows))
+
+        words = in_threads(split, batches, "Reading words")
         found = (list_features(*tokenizer.stem(own, learning=True), _REACH) for own in words)
         space, size = FeatureSpace.fit(found, list_features(names, name_stems, _REACH))
         self = cls(tokenizer.sorted(), _REACH, space, Background.of(corpus, lexicon))
