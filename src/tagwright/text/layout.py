@@ -14,14 +14,17 @@ _TICKED = re.compile(r"\[[xX]\] ")
 def as_meant(corpus: Corpus) -> Sequence[str]:
     """The texts, with words joined where a line's end broke them, and without the boxes of a
     form that its writer did not tick. A list with no tick at all may be things to do, and stays."""
-    joined = "".join(corpus.texts)
-    texts = corpus.texts
-    # One character is found many times sooner than a run of them.
-    if "-\n" in joined or _SOFT_HYPHEN in joined or ("\r" in joined and "-\r\n" in joined):
-        texts = [_BROKEN_WORD.sub(_mended, text) for text in texts]
+    texts, joined = corpus.texts, "".join(corpus.texts)
+    if _may_break_words(joined):
+        texts = [_BROKEN_WORD.sub(_mended, one) if _may_break_words(one) else one for one in texts]
     if "]" in joined and "[ ] " in joined:
         texts = [_UNTICKED.sub(_blank, text) if _TICKED.search(text) else text for text in texts]
     return texts
+
+
+def _may_break_words(text: str) -> bool:
+    # One character is found many times sooner than a run of them.
+    return "-\n" in text or _SOFT_HYPHEN in text or ("\r" in text and "-\r\n" in text)
 
 
 def _mended(gap: re.Match[str]) -> str:

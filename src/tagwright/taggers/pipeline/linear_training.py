@@ -7,6 +7,7 @@ import numpy as np
 from tagwright.compute import sparse
 from tagwright.compute.arrays import Array, Floats, Ints, rounded
 from tagwright.compute.sparse import Sparse
+from tagwright.compute.threads import slices
 from tagwright.taggers.pipeline.data import TrainingData
 from tagwright.taggers.pipeline.linear import LinearModel, Matrices, name_matrix, publishable
 from tagwright.taggers.pipeline.negatives import label_documents, nearest_tags
@@ -17,6 +18,7 @@ _RANDOM_NEGATIVES = 4
 _FIRST_ROUND_PASSES = 2
 _NEAR_AT_FIRST, _NEAR_AT_LAST = 2 / 3, 1 / 3  # negatives near a centroid, for each hard one
 _NEGLIGIBLE = 0.02  # of a tag's examples: a scorer that missed fewer is not worth fitting again
+_TAGS_AT_ONCE = 20  # the commonest have millions of labels
 
 
 class LinearTrainer:
@@ -29,20 +31,18 @@ class LinearTrainer:
         self.centroids = self._fit_centroids(np.ones(features.n_rows, bool))
         self.labels = self._with_hard_negatives(data.examples.truth_with_names())
         self.names = name_matrix(data.wordings, data.vectorizer)
-        # The last scorers that were fitted to a part, and each one's negatives and positives.
-        self._partial: tuple[Sparse, Ints] | None = None
+        # The last scorers that were fitted to a part, and which documents it has.
+        self._partial: tuple[Sparse, Array] | None = None
 
     def fit(self, rows: Ints) -> LinearModel:
-        data, labels, centroids = self.data, self.labels, self.centroids
-        is_whole = len(rows) == len(data.examples)
-        if not is_whole:
-            included = np.arange(data.features.n_rows) >= len(data.examples)
-            included[rows] = True
-            labels = labels._replace(values=labels.values * included[labels.columns])
-            centroids = self._fit_centroids(included)
+        """The whole corpus must come last."""
+        data, is_whole = self.data, len(rows) == len(self.data.examples)
+        included = np.arange(data.features.n_rows) >= len(data.examples)
+        included[rows] = True
         uses = data.examples.truth.take(rows).column_sums(data.n_tags)
-        weights = self._fit_scorers(labels, uses, is_whole)
+        centroids = self.centroids if is_whole else self._fit_centroids(included)
         centroids = publishable(centroids, uses, data.vectorizer.space)
+        weights = self._fit_last(uses) if is_whole else self._fit_part(included, uses)
         return LinearModel(
             Matrices(weights, sparse.empty(0), centroids, self.names),
             documents=len(rows),
@@ -74,20 +74,23 @@ class LinearTrainer:
         del weights  # which makes room for the labels
         return label_documents(truth, [near, drawn, hard], n_tags)
 
-    def _fit_scorers(self, labels: Sparse, uses: Floats, is_whole: bool) -> Sparse:
-        """In a very large corpus few scorers miss the held-out documents, so most are kept."""
-        counts, kept = _count_signs(labels), None
-        if is_whole and self._partial:
-            stale = np.any(self._partial[1] < (1 - _NEGLIGIBLE) * counts, axis=1)
-            if not stale.all():
-                kept = self._partial[0].where(~stale[self._partial[0].columns])
-                labels = labels._replace(values=labels.values * stale.repeat(labels.lengths))
+    def _fit_part(self, included: Array, uses: Floats) -> Sparse:
         self._partial = None
-        weights = fit_scorers(self.data.features, labels, self.solver)
+        weights = fit_scorers(self.data.features, self.labels, self.solver, included=included)
+        self._partial = publishable(weights, uses, self.data.vectorizer.space), included
+        return self._partial[0]
+
+    def _fit_last(self, uses: Floats) -> Sparse:
+        """In a very large corpus few scorers miss the held-out documents, so most are kept."""
+        earlier, stale = None, np.ones(len(uses), bool)
+        if self._partial:
+            earlier, stale = self._partial[0], _miss_many(self.labels, ~self._partial[1])
+        weights = fit_scorers(self.data.features, self.labels, self.solver, costs=stale)
+        del self.labels, self._partial  # which makes room for the copies below
         weights = publishable(weights, uses, self.data.vectorizer.space)
-        if not is_whole:
-            self._partial = weights, counts
-        return sparse.add(kept, weights, len(counts)) if kept else weights
+        if earlier is None or stale.all():
+            return weights
+        return sparse.add(earlier.where(~stale[earlier.columns]), weights, len(uses))
 
 
 def _moments(data: TrainingData) -> tuple[Floats, Floats]:
@@ -101,7 +104,11 @@ def _moments(data: TrainingData) -> tuple[Floats, Floats]:
     return sums / np.float32(count + weight * data.n_tags), squares
 
 
-def _count_signs(labels: Sparse) -> Ints:
-    """[tag, sign]: its negatives and its positives."""
-    rows = np.split(labels.values, labels.starts[1:-1])
-    return np.array([(np.count_nonzero(row < 0), np.count_nonzero(row > 0)) for row in rows])
+def _miss_many(labels: Sparse, left_out: Array) -> Array:
+    """By tag: whether more than a negligible share of its negatives or positives are left out."""
+    counts = np.zeros((labels.n_rows, 2, 2))  # [tag, is positive, is left out]
+    for tags in slices(labels.n_rows, _TAGS_AT_ONCE):
+        own = labels.take(tags)
+        cells = 4 * own.row_numbers() + 2 * (own.values > 0) + left_out[own.columns]
+        counts[tags] = np.bincount(cells, minlength=4 * own.n_rows).reshape(-1, 2, 2)
+    return np.asarray((counts[..., 1] > _NEGLIGIBLE * counts.sum(axis=2)).any(axis=1))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwright.compute.arrays import Floats, Ints
+from tagwright.compute.arrays import Array, Floats, Ints
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.packed import Packed, column_of, dot, prefetch_row, value_of
 from tagwright.compute.primitives import prefetch
@@ -70,17 +70,19 @@ def fit_scorers(
     solver: Solver,
     scores: Floats | None = None,
     costs: Floats | None = None,
+    included: Array | None = None,
 ) -> Sparse:
-    """Fit each tag to its row of `labels`: documents marked +1 or -1, or 0 to leave one out.
+    """Fit each tag to its row of `labels`: documents marked +1 or -1. Gives weights by feature.
 
-    Gives weights by feature. To correct scorers that exist, give their `scores` beside the labels'
-    values. `costs` scale the solver's, by tag.
+    To correct scorers that exist, give their `scores` beside the labels' values. `costs` scale
+    the solver's, by tag, and 0 leaves one out. `included` marks the documents that count.
     """
     labels = labels._replace(values=labels.values.astype(np.int8, copy=False))
     before = np.empty(0, np.float32) if scores is None else scores
     costs = solver.cost * (np.ones(labels.n_rows) if costs is None else costs.astype(np.float64))
     squares = np.zeros(features.n_rows, np.float32)
-    fit = partial(_scorers, features, squares, labels, before, costs, solver)
+    included = np.ones(features.n_rows, bool) if included is None else included
+    fit = partial(_scorers, features, squares, included, labels, before, costs, solver)
     return _fit_each(fit, labels, len(solver.floors), "Fitting scorers")
 
 
@@ -147,6 +149,7 @@ def _centroids(
 def _scorers(
     features: Packed,
     squares: Floats,
+    included: Array,
     labels: Sparse,
     before: Floats,
     costs: Floats,
@@ -158,7 +161,7 @@ def _scorers(
     row = 0
     while _has_room(out, row):
         tag = first + row
-        used = _solve(features, squares, labels, before, tag, costs[tag], solver, scratch)
+        used = _solve(features, squares, included, labels, before, tag, costs[tag], solver, scratch)
         columns, values = out.columns[out.starts[row] :], out.values[out.starts[row] :]
         size = 0
         for i in range(_take_out(features, scratch.order[:used], scratch.weights, columns, values)):
@@ -178,6 +181,7 @@ def _has_room(out: Sparse, row: int) -> bool:
 def _solve(
     features: Packed,
     squares: Floats,  # by document, or 0 until some tag needs it. Any thread finds the same
+    included: Array,
     labels: Sparse,
     before: Floats,
     tag: int,
@@ -192,10 +196,12 @@ def _solve(
     documents = labels.columns[labels.starts[tag] : labels.starts[tag + 1]]
     signs = labels.values[labels.starts[tag] : labels.starts[tag + 1]]
     weights, duals, curvatures, order = scratch
+    if cost == 0:
+        return 0
     n_active = 0
     for i in range(len(documents)):
         order[n_active], duals[i], curvatures[i] = i, 0, 0
-        n_active += signs[i] != 0
+        n_active += included[documents[i]]
     diagonal, random = 0.5 / cost, mix(solver.seed, tag)
     for done in range(solver.passes):
         for i in range(1, n_active):

@@ -62,11 +62,12 @@ class Trainer:
         self.prepared = {source: source.prepare(data) for source in sources}
 
     def fit(self, rows: Ints) -> CandidateModel:
-        data = self.data
+        """The whole corpus must come last."""
+        data, linear = self.data, self.linear.fit(rows)
         sources = [source.fit(data, rows, own) for source, own in self.prepared.items()]
         least = max(data.settings.candidates, round(4 * data.examples.tags_per_document))
         width = Width(least, _MOST_FOR_LENGTH)
-        return CandidateModel(data.vectorizer_of(rows), self.linear.fit(rows), sources, width)
+        return CandidateModel(data.vectorizer_of(rows), linear, sources, width)
 
     def cross_predict(
         self, threaded: bool = True, batch_characters: int = BATCH_CHARACTERS
