@@ -8,6 +8,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 from numba import types
@@ -28,7 +29,7 @@ intrinsics.install()
 
 
 def for_python(kernel: Kernel) -> Any:
-    dispatcher = registry.CPUDispatcher(kernel.function, {}, _options(kernel, nogil=True))
+    dispatcher = registry.CPUDispatcher(_source(kernel), {}, _options(kernel, nogil=True))
     dispatcher._cache = cache_for(kernel)  # in place of the one that `cache=True` gives
     dispatcher._compiler.compile = _quickly(dispatcher)(dispatcher._compiler.compile)
     return dispatcher
@@ -36,7 +37,13 @@ def for_python(kernel: Kernel) -> Any:
 
 @cache  # Numba holds it only weakly
 def for_kernels(kernel: Kernel) -> Any:
-    return _Callee(kernel.function, {}, _options(kernel, no_cpython_wrapper=True))
+    return _Callee(_source(kernel), {}, _options(kernel, no_cpython_wrapper=True))
+
+
+def _source(kernel: Kernel) -> Any:
+    own = kernel.function
+    names = own.__globals__ | intrinsics.QUICKER_BUILT_INS
+    return FunctionType(own.__code__, names, None, own.__defaults__, own.__closure__)
 
 
 def _options(kernel: Kernel, **others: bool) -> dict[str, Any]:

@@ -1,18 +1,27 @@
 """The LLVM code that stands for each of `primitives.py` in a kernel."""
 
+import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 from tagwright.compute import primitives
 from tagwright.compute.primitives import LANES, SCRATCH
 
+# Numba compiles a function for each of these and each pair of types: a tenth of the first run.
+QUICKER_BUILT_INS: dict[str, Any] = {"min": lambda: None, "max": lambda: None, "int": np.int64}
+
 
 def install() -> None:
+    for name, beats in ("min", operator.lt), ("max", operator.gt):
+        _define(QUICKER_BUILT_INS[name], partial(_choose, beats), _choice_signature)
     _define(primitives.prefetch, _prefetch, lambda array, _: types.void(array, types.int64))
     _define(primitives.copy_lanes, _copy_lanes, _lanes_signature)
     _define(primitives.float_scratch, _scratch, lambda: types.float32[::1]())
@@ -22,6 +31,16 @@ def install() -> None:
 def _define(primitive: Any, emit: Callable[..., Any], signature: Callable[..., Any]) -> None:
     type_callable(primitive)(lambda context: signature)
     lower_builtin(primitive, types.VarArg(types.Any))(emit)
+
+
+def _choice_signature(first: Any, second: Any) -> Any:
+    common = cpu_target.typing_context.unify_types(*map(types.unliteral, (first, second)))
+    return common(common, common)
+
+
+def _choose(beats: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    compare = context.get_function(beats, types.boolean(*signature.args))
+    return builder.select(compare(builder, arguments[::-1]), *arguments[::-1])
 
 
 def _lanes_signature(source: Any, start: Any, factor: Any, target: Any, at: Any) -> Any:
