@@ -114,3 +114,10 @@ def test_a_catalogue_is_saved_learns_and_forgets(catalogue, tmp_path):
     tagger.save(tmp_path / "model")
     after = tagwright.load(tmp_path / "model").suggest_many([text, *new], top=5)
     assert list(map(tags_of, after)) == list(map(tags_of, before))
+
+
+@pytest.mark.parametrize("words", ["", "same", "one two three"])
+def test_a_catalogue_with_hardly_any_common_word_trains(words, monkeypatch):
+    monkeypatch.setattr("tagwright.taggers.pipeline.evidence.latent._FEWEST_DOCUMENTS", 10)
+    tagger = tagwright.train((f"{words} {made_up(n // 2)}", [f"{n // 2}"]) for n in range(100))
+    assert tags_of(tagger.suggest(made_up(7), top=1)) == ["7"]

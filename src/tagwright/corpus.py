@@ -134,8 +134,8 @@ class Corpus:
     def spooled(self, spool: Spool) -> Self:
         """With the ids, titles and texts in the spool, and one copy of each tag and user."""
         ids, titles, texts = map(spool.keep, (self.ids, self.titles, self.texts))
-        tags: list[Sequence[str]] = [tuple(map(sys.intern, own)) for own in self.tags]
-        users = [user and sys.intern(user) for user in self.users]
+        tags: list[Sequence[str]] = [tuple(map(sys.intern, map(str, own))) for own in self.tags]
+        users = [user and sys.intern(str(user)) for user in self.users]
         return replace(self, ids=ids, titles=titles, texts=texts, tags=tags, users=users)
 
     def take(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self:

@@ -71,7 +71,7 @@ class LatentSemantics(EvidenceSource):
     reasons: ClassVar = {"field": columns[:2]}
 
     space: LatentSpace
-    sums: Floats  # by tag: of the vectors of its documents and its name
+    means: Floats  # by tag: of the vectors of its documents and its name
     counts: Floats
 
     @classmethod
@@ -106,40 +106,43 @@ class LatentSemantics(EvidenceSource):
         numbers = np.full(prepared.features.max(initial=0) + 1, -1, np.int32)
         numbers[prepared.features] = np.arange(len(words))
         space = LatentSpace(numbers, words, mean, whitening)
-        return cls(space, _coarse(by_tag @ vectors), counts)
+        return cls(space, _coarse(by_tag @ vectors / counts[:, None]), counts)
 
     def observe(self, batch: DocumentBatch) -> Floats:
         return self.space.vectors(batch.features)
 
     def by_tag(self) -> dict[str, Floats | float]:
-        return {"tag_focus": self._lengths / self.counts}
+        return {"tag_focus": self._lengths}
 
     def fill(self, context: Context, observed: Floats, out: Columns) -> None:
-        _fill(observed, self.sums, self._lengths, context.candidates.tags, out)
+        _fill(observed, self.means, self._lengths, context.candidates.tags, out)
 
     def explain(self, reason: str, context: Context, observed: Any, one: Explained) -> str | None:
         is_close = one.values["latent_similarity"] > _CLOSE and self.counts[one.tag] > 1
         return "the text is in the same field as its documents" if is_close else None
 
     def learn(self, batch: DocumentBatch, observed: Floats, truth: Sparse, settings: Any) -> Self:
-        sums, tags = self.sums.copy(), truth.columns
-        np.add.at(sums, tags, observed[truth.row_numbers()])
-        return replace(self, sums=sums, counts=self.counts + truth.column_sums(len(sums)))
+        members, means = truth.transposed(len(self.counts)), self.means.copy()
+        tags, counts = np.flatnonzero(members.lengths), self.counts + truth.column_sums(len(means))
+        added = members.take(tags).to_scipy(truth.n_rows) @ observed
+        means[tags] = _coarse((means[tags] * self.counts[tags, None] + added) / counts[tags, None])
+        return replace(self, means=means, counts=counts)
 
     def with_tags(self, change: TagChange) -> Self:
-        sums, counts = self.sums[change.kept], self.counts[change.kept]
+        means, counts = self.means[change.kept], self.counts[change.kept]
         if new := change.wordings[change.n_kept :]:
-            sums = np.vstack([sums, self.space.vectors(change.vectorizer.vectorize_names(new))])
-        return replace(self, sums=sums, counts=sparse.padded(counts, len(sums), 1))
+            names = self.space.vectors(change.vectorizer.vectorize_names(new))
+            means = np.vstack([means, _coarse(names)])
+        return replace(self, means=means, counts=sparse.padded(counts, len(means), 1))
 
     def check(self, n_tags: int) -> None:
         self.space.check()
-        expect(self.sums, np.float32, n_tags, len(self.space.mean))
+        expect(self.means, np.float32, n_tags, len(self.space.mean))
         expect(self.counts, np.float32, n_tags)
 
     @cached_property
     def _lengths(self) -> Floats:
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", self.sums, self.sums)) + 1e-6)
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", self.means, self.means)) + 1e-6)
 
 
 def _whitening(directions: Floats) -> tuple[Floats, Floats]:
@@ -176,11 +179,11 @@ def _whiten(sums: Floats, mean: Floats, whitening: Floats, vectors: Floats) -> N
 
 
 @lean_kernel
-def _fill(vectors: Floats, sums: Floats, lengths: Floats, tags: Ints, out: Columns) -> None:
+def _fill(vectors: Floats, means: Floats, lengths: Floats, tags: Ints, out: Columns) -> None:
     for document in range(len(tags)):
         best = np.float32(-1)
         for slot, tag in enumerate(tags[document]):
-            similarity = dot(vectors[document], sums[tag]) / lengths[tag]
+            similarity = dot(vectors[document], means[tag]) / lengths[tag]
             out[document, slot].latent_similarity = similarity
             if slot < LEADERS and tag >= 0:
                 best = max(best, similarity)
