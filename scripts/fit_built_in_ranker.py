@@ -10,6 +10,7 @@ evidence in any collection.
 
 import argparse
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from samples import draw, read_collection, titles_of, trainer_for
 import tagwright
 from tagwright.compute import sparse
 from tagwright.ranking import fit_ranker
+from tagwright.ranking.ranker import logistic
 from tagwright.taggers import pipeline
 from tagwright.taggers.examples import Examples
 from tagwright.taggers.pipeline.augmentation import PLAIN, Augmented
@@ -36,6 +38,7 @@ TINY = [(size, n_tags) for size in (2, 3, 5, 8, 14) for n_tags in (1, 2, 2, 3, 3
 COLD = [(0, n_tags) for n_tags in (None, None, None, 3, 3, 8, 8, 20, 60)]
 ON_TITLES = [(50, None), (400, None), (400, 20), (3000, None)]
 HELD_OUT, MOST_TO_ENCODE, FEWEST_ROWS = 2000, 15_000, 60_000
+TEACHERS, SWAPPED = 6, 0.15
 
 
 def gather_rows(path, kind):
@@ -86,6 +89,22 @@ def thin_out(held, seed):
     return sample_rows(held, by_place, np.ones(len(held.hits), bool), seed)
 
 
+def distilled(columns, evidence, hits, importance):
+    """One ranker that answers as several do together.
+
+    On a collection unlike these, a single one is good or bad by the luck of its seed. So half the
+    rows get some evidence from others, and it also learns what the several make of those.
+    """
+    fit = partial(fit_ranker, columns, importance=importance, epochs=20, rate=0.003)
+    teachers = [fit(evidence, hits, seed=seed) for seed in range(TEACHERS)]
+    random = np.random.default_rng(0)
+    swapped = random.random(evidence.shape, np.float32) < SWAPPED
+    swapped[::2] = False
+    evidence = np.where(swapped, random.permutation(evidence), evidence)
+    log_odds = np.mean([one.activations(evidence)[-1][:, 0] for one in teachers], axis=0)
+    return fit(evidence, logistic(log_odds))
+
+
 def fit(kind, by_collection):
     """A small collection is another kind of text, so it counts for more than its rows."""
     for _, hits, importance in by_collection:
@@ -93,7 +112,7 @@ def fit(kind, by_collection):
     evidence, hits, importance = map(np.concatenate, zip(*by_collection, strict=True))
     columns = [column for source in kind.sources for column in source.columns]
     drop_out(evidence, columns)
-    ranker = fit_ranker(columns, evidence, hits, importance=importance, epochs=20, rate=0.003)
+    ranker = distilled(columns, evidence, hits, importance)
     ranker.weights[0][~evidence.any(axis=0)] = 0  # evidence that never occurred is worth nothing
     Path(pipeline.__path__[0], "built_in", kind.built_in).write_bytes(ranker.to_json() + b"\n")
 

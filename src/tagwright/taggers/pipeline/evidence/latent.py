@@ -26,7 +26,7 @@ from tagwright.taggers.pipeline.vectorizer import DocumentBatch
 from tagwright.text.features import STEM
 
 _FEWEST_DOCUMENTS = 10_000  # a smaller corpus gains too little for the time
-_DIMENSIONS = 96
+_DIMENSIONS = 128
 _MOST_STEMS, _FEWEST_WITH_STEM = 20_000, 5
 _BITS, _NEGLIGIBLE = 2, 2.0**-12  # which leave so few values that a file holds each in a byte
 _CLOSE = 0.5
