@@ -4,9 +4,10 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any, overload
+from typing import IO, Any, overload
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Spool:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         self._lock, self._size = threading.Lock(), 0
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
 
     def keep(self, texts: Sequence[str]) -> "SpooledTexts":
         if isinstance(texts, SpooledTexts) and texts.spool is self:
@@ -38,7 +39,7 @@ class Spool:
                 self._file.flush()
             except OSError as error:
                 raise TagwrightError(
-                    f"The texts cannot be kept in {tempfile.gettempdir()}: {error.strerror}. "
+                    f"The texts cannot be kept in a temporary file: {error.strerror}. "
                     "Set TMPDIR to a folder with room for them."
                 ) from error
         return SpooledTexts(self, starts, sizes, np.fromiter(map(len, texts), np.uint32))
@@ -88,6 +89,11 @@ class SpooledTexts(Sequence[str]):
         """These columns as one, in the same spool as this."""
         parts = [(own.starts, own.sizes, own.lengths) for own in map(self.spool.keep, columns)]
         return SpooledTexts(self.spool, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # on a full disk, closing tries the failed write again
+        file.close()
 
 
 def _decoded(content: bytes) -> str:

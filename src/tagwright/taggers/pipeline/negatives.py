@@ -52,9 +52,8 @@ def _label(
             _place(document, np.int64(truth.columns[i]), 1, last, places, documents, signs)
         for negatives in lists:
             for i in range(negatives.shape[1]):
-                _place(
-                    document, np.int64(negatives[document, i]), -1, last, places, documents, signs
-                )
+                tag = np.int64(negatives[document, i])
+                _place(document, tag, -1, last, places, documents, signs)
 
 
 @lean_kernel
