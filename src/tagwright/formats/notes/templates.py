@@ -21,5 +21,6 @@ def is_placeholder(source: str) -> bool:
     """Asked before parsing, since a template's front matter is seldom valid."""
     if (front := _FENCED.match(source)) and (_BLANK.search(front[2]) or _REDIRECT.search(front[2])):
         return True
-    has_sign = "<%" in source or "{{" in source or "template::" in source
+    # Many posts have other braces, and the search takes a fifth of the time of reading one.
+    has_sign = any(sign in source for sign in ("<%", "{{title", "{{date", "template::"))
     return has_sign and bool(_IN_TEXT.search(_CODE.sub("", source)))
