@@ -39,6 +39,9 @@ COLD = [(0, n_tags) for n_tags in (None, None, None, 3, 3, 8, 8, 20, 60)]
 ON_TITLES = [(50, None), (400, None), (400, 20), (3000, None)]
 HELD_OUT, MOST_TO_ENCODE, FEWEST_ROWS = 2000, 15_000, 60_000
 TEACHERS, SWAPPED = 6, 0.15
+LONG_TEXT, LOG_ODDS_PER_REPEAT = 1000, 0.4  # words; for each e-fold of the mentions
+MENTION_COUNTS = "in_body", "mention_repeats_alone"
+MENTION_SHARES = "mention_share", "mention_salience"
 
 
 def gather_rows(path, kind):
@@ -105,6 +108,32 @@ def distilled(columns, evidence, hits, importance):
     return fit(evidence, logistic(log_odds))
 
 
+def counting_repeats(ranker, evidence, importance):
+    """The same ranker, but sure that a long text means a tag more the more often it names it.
+
+    Few long texts are tagged, so the rows alone leave that to chance.
+    """
+    random, column = np.random.default_rng(0), ranker.inputs.index
+    counts, shares = ([*map(column, names)] for names in (MENTION_COUNTS, MENTION_SHARES))
+    is_long = evidence[:, column("length")] > np.log(LONG_TEXT)
+    named = evidence[is_long & (evidence[:, counts[0]] > 0)]
+    named = named[random.integers(len(named), size=len(evidence) // 20)]
+    # Half as if from any corpus, with the first mention anywhere.
+    others = [n for n, name in enumerate(ranker.inputs) if name.startswith(("corpus_", "tag_"))]
+    others += map(column, ("mention_early", "mention_first", "linear", "linear_lead"))
+    named[::2, others] = evidence[random.integers(len(evidence), size=len(named[::2]))][:, others]
+    factors = np.exp(random.uniform(np.log(2), np.log(40), (len(named), 1)))
+    more = named.copy()
+    more[:, counts] = np.log1p(factors * np.expm1(named[:, counts]))
+    more[:, shares] = (np.sqrt(factors) * named[:, shares]).clip(max=1)
+    usual, few, many = (ranker.activations(rows)[-1] for rows in (evidence, named, more))
+    lacking = (LOG_ODDS_PER_REPEAT * np.log(factors) - (many - few)).clip(0)
+    wanted = logistic(np.concatenate([usual, few - lacking / 2, many + lacking / 2])[:, 0])
+    importance = np.r_[importance, np.full(2 * len(named), importance.mean())]
+    rows = np.concatenate([evidence, named, more])
+    return fit_ranker(ranker.inputs, rows, wanted, importance=importance, start=ranker, rate=0.001)
+
+
 def fit(kind, by_collection):
     """A small collection is another kind of text, so it counts for more than its rows."""
     for _, hits, importance in by_collection:
@@ -113,6 +142,8 @@ def fit(kind, by_collection):
     columns = [column for source in kind.sources for column in source.columns]
     drop_out(evidence, columns)
     ranker = distilled(columns, evidence, hits, importance)
+    if kind.built_in == "fast.json":  # `deep` has the encoder to tell what a text dwells on
+        ranker = counting_repeats(ranker, evidence, importance)
     ranker.weights[0][~evidence.any(axis=0)] = 0  # evidence that never occurred is worth nothing
     Path(pipeline.__path__[0], "built_in", kind.built_in).write_bytes(ranker.to_json() + b"\n")
 

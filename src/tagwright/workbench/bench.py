@@ -252,13 +252,15 @@ class Workbench:
 
     def save(self, version: int | None = None) -> Saved:
         """Write the changes of the preview with this version, or else all that there are."""
-        saved = self._ledger.save(self.preview().version if version is None else version)
+        with self.curator.current():  # or a job's proposals could outdate its own preview
+            saved = self._ledger.save(self.preview().version if version is None else version)
         self._in_bulk = {}
         return saved
 
     def discard(self, version: int | None = None) -> None:
         """Drop for good the changes that `save` would write."""
-        self._ledger.discard(self.preview().version if version is None else version)
+        with self.curator.current():
+            self._ledger.discard(self.preview().version if version is None else version)
         self._in_bulk, self._model.in_hand = {}, None
         self._catch_up()
 
