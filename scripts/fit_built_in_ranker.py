@@ -142,8 +142,7 @@ def fit(kind, by_collection):
     columns = [column for source in kind.sources for column in source.columns]
     drop_out(evidence, columns)
     ranker = distilled(columns, evidence, hits, importance)
-    if kind.built_in == "fast.json":  # `deep` has the encoder to tell what a text dwells on
-        ranker = counting_repeats(ranker, evidence, importance)
+    ranker = counting_repeats(ranker, evidence, importance)
     ranker.weights[0][~evidence.any(axis=0)] = 0  # evidence that never occurred is worth nothing
     Path(pipeline.__path__[0], "built_in", kind.built_in).write_bytes(ranker.to_json() + b"\n")
 

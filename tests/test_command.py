@@ -88,7 +88,10 @@ def test_users_text_stays_text_in_every_format(run, tmp_path):
     [
         (b'{"text": "a", "tags": ["b"]}\n{"text": oops}\n', "posts.jsonl, line 2"),
         (b'{"text": "a", "tags": []}\n', "has a tag"),
-        (gzip.compress(b'{"text": "a", "tags": ["b"]}\n' * 50)[:-9], "posts.jsonl is damaged"),
+        (
+            gzip.compress(b'{"text": "a", "tags": ["b"]}\n' * 50, mtime=0)[:-9],
+            "posts.jsonl is damaged",
+        ),
     ],
 )
 def test_bad_data_gets_one_message(run, tmp_path, content, message):
