@@ -10,7 +10,7 @@ import numpy as np
 
 from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import lean_kernel, plain
-from tagwright.compute.primitives import prefetch
+from tagwright.compute.primitives import PER_CACHE_LINE, prefetch
 from tagwright.compute.sparse import Sparse, offsets
 from tagwright.compute.threads import slices
 from tagwright.errors import InputError
@@ -19,7 +19,6 @@ MOST_COLUMNS = 1 << 24
 _VALUE_BITS, _VALUE_MASK = np.uint32(8), np.uint32(255)
 # The byte is a run of a float32's bits: the last four of its exponent, and four of its mantissa.
 _DROPPED_BITS, _LEAST = np.uint32(19), np.float32(2.0**-15).view(np.uint32)
-_PER_CACHE_LINE = 16
 _MOST_PREFETCHED = 256  # further along a row, the processor sees the pattern itself
 _ROWS_AT_ONCE = 20_000  # of which a copy is no burden
 
@@ -87,7 +86,7 @@ def value_of(cell: Any) -> Any:
 def prefetch_row(matrix: Packed, row: int) -> None:
     """Rows are visited in no order, and waiting for each would take longer than using it."""
     start = matrix.starts[row]
-    for i in range(start, min(matrix.starts[row + 1], start + _MOST_PREFETCHED), _PER_CACHE_LINE):
+    for i in range(start, min(matrix.starts[row + 1], start + _MOST_PREFETCHED), PER_CACHE_LINE):
         prefetch(matrix.cells, i)
 
 

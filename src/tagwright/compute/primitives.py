@@ -10,6 +10,7 @@ import numpy as np
 from tagwright.compute.arrays import Array, Floats, Ints
 
 LANES = 16  # values that are copied at once
+PER_CACHE_LINE = 16  # values of four bytes
 SCRATCH = 1024  # the length of a scratch array
 
 

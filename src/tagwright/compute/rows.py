@@ -8,6 +8,7 @@ from tagwright.compute.arrays import Floats, Ints
 from tagwright.compute.kernel import lean_kernel
 from tagwright.compute.primitives import (
     LANES,
+    PER_CACHE_LINE,
     SCRATCH,
     copy_lanes,
     float_scratch,
@@ -16,7 +17,6 @@ from tagwright.compute.primitives import (
 )
 from tagwright.compute.sparse import Sparse
 
-_PER_CACHE_LINE = 16
 _STRIPES, _RUN = 64, 128
 _ONE, _AHEAD = np.uint64(1), np.uint64(24)
 
@@ -72,8 +72,8 @@ def _look_ahead(inner: Ints, i: Any, matrix: Sparse) -> None:
     prefetch(matrix.starts, inner[min(i + _AHEAD + _AHEAD, last)])
     start = matrix.starts[inner[min(i + _AHEAD, last)]]
     for line in range(3):  # a fixed number, which leaves no branch to mispredict
-        prefetch(matrix.columns, start + line * _PER_CACHE_LINE)
-        prefetch(matrix.values, start + line * _PER_CACHE_LINE)
+        prefetch(matrix.columns, start + line * PER_CACHE_LINE)
+        prefetch(matrix.values, start + line * PER_CACHE_LINE)
 
 
 @lean_kernel

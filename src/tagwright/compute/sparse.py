@@ -50,6 +50,13 @@ class Sparse(NamedTuple):
         del before
         return Sparse(starts, self.columns[kept], self.values[kept])
 
+    def is_in(self, other: "Sparse") -> Ints:
+        """By stored value: whether the other has its cell too. No row may repeat a column."""
+        own, theirs = (
+            one.row_numbers().astype(np.int64) << 32 | one.columns for one in (self, other)
+        )
+        return np.isin(own, theirs, assume_unique=True)
+
     def column_sums(self, n_columns: int) -> Floats:
         return np.asarray(self.to_scipy(n_columns).T @ np.ones(self.n_rows, np.float32))
 

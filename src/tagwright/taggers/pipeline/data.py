@@ -79,11 +79,12 @@ class TrainingData:
     @cached_property
     def frequencies(self) -> tuple[Ints, Ints]:
         """By feature: the documents that have it, and the names."""
-        counts = np.zeros((2, len(self.vectorizer.space)), np.int32)
-        for own, rows in zip(counts, [(0, len(self.examples)), (len(self.examples),)], strict=True):
-            for part in self.features.parts(*rows):
-                np.add.at(own, part.columns, np.int32(1))
-        return counts[0] + self.in_untagged, counts[1]
+        in_texts, in_names = np.zeros((2, len(self.vectorizer.space)), np.int32)
+        for part in self.features.parts(0, len(self.examples)):
+            np.add.at(in_texts, part.columns, np.int32(1))
+        for part in self.features.parts(len(self.examples)):
+            np.add.at(in_names, part.columns, np.int32(1))
+        return in_texts + self.in_untagged, in_names
 
 
 @dataclass(frozen=True)

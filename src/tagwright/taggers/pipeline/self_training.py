@@ -111,8 +111,7 @@ def _centroids(
     excess = excess.where(excess.values > 0)
     wordings = Corpus.of(Document(title="\n".join(own)) for own in data.wordings)
     names = vectors(space, data.vectorizer.vectorize(wordings))
-    cells = [one.row_numbers().astype(np.int64) << 32 | one.columns for one in (excess, names)]
-    context = excess.where(~np.isin(*cells))
+    context = excess.where(~excess.is_in(names))
     whole, rest = (
         np.bincount(one.row_numbers(), one.values**2, data.n_tags) for one in (excess, context)
     )

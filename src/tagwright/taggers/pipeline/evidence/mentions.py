@@ -267,11 +267,7 @@ def _raise(
 
 def _outcomes(firsts: Sparse, truth: Sparse) -> Ints:
     """For each mentioned tag, its cell in a table of [tag, in_heading, whether it is right]."""
-    found, right = (
-        one.row_numbers().astype(np.int64) << 32 | one.columns for one in (firsts, truth)
-    )
-    cells = 4 * firsts.columns + np.isin(found, right, assume_unique=True)
-    return np.asarray(cells + 2 * (firsts.values > 0), np.uint32)
+    return np.asarray(4 * firsts.columns + 2 * (firsts.values > 0) + firsts.is_in(truth), np.uint32)
 
 
 def _count(outcomes: Iterable[Ints], n_tags: int) -> tuple[Floats, Floats]:
